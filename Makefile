@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock
+LESSONS ?= $(basename $(notdir $(wildcard notebooks/*.py)))
+
+.PHONY: run lab test unit lint bench notebooks lock
+
+run: .venv/installed  ## execute the tour, print its scores, write its HTML
+	@$(BIN)/infoclust run 00_tour
+
+lab: .venv/installed  ## open the course in JupyterLab
+	$(BIN)/jupyter lab notebooks/00_tour.ipynb
+
+test: .venv/installed  ## unit tests, doctests and every lesson
+	$(BIN)/pytest
+
+unit: .venv/installed  ## the same without the lessons
+	$(BIN)/pytest -m "not lesson"
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/installed  ## each method beside its peer; ONLY="kl scorer" picks some
+	$(INSTALL) --editable ".[bench]"
+	$(BIN)/python -m benchmarks $(ONLY)
+
+notebooks: .venv/installed  ## execute the .py sources again into their .ipynb twins
+	for name in $(LESSONS); do \
+	  $(BIN)/infoclust run notebooks/$$name.py && cp results/$$name.ipynb notebooks/ || exit; \
+	done
+
+lock:  ## needs uv
+	echo 'torch==2.13.0' | uv pip compile pyproject.toml --constraints - --all-extras --universal \
+	  --python-version 3.11 --no-annotate --custom-compile-command 'make lock' \
+	  --quiet --output-file requirements.lock
+
+.venv/installed: pyproject.toml requirements.lock
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11+ is needed: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	$(INSTALL) --editable ".[lab,dev]"
+	touch $@

@@ -1,0 +1,40 @@
+"""Clocks and peers that the benchmarks share."""
+
+import resource
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+from sklearn.cluster import KMeans
+
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+def timed(function, *arguments):
+    """Return the result of a call and its seconds."""
+    started = time.perf_counter()
+    result = function(*arguments)
+    return result, time.perf_counter() - started
+
+
+def in_new_process(function, *arguments):
+    """Return the result of a call in a process of its own, and that process's peak memory in GB."""
+    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
+        return pool.submit(_with_memory, function, *arguments).result()
+
+
+def _with_memory(function, *arguments):
+    result = function(*arguments)
+    unit = 1 if sys.platform == "darwin" else 1024
+    return result, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
+
+
+def minilm_embeddings(texts):
+    from sentence_transformers import SentenceTransformer
+
+    return SentenceTransformer(MINILM).encode(texts, normalize_embeddings=True)
+
+
+def k_means(rows, n_clusters, seed):
+    return KMeans(n_clusters, n_init=10, random_state=seed).fit_predict(rows)

@@ -1,0 +1,27 @@
+# The course's libraries from conda-forge. Afterwards: pip install --no-deps .
+name: infoclust
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - h5py
+  - ipykernel
+  - ipywidgets
+  - joblib
+  - jupyterlab
+  - jupytext
+  - matplotlib-base
+  - nbconvert-core
+  - numba
+  - numpy
+  - pandas
+  - papermill
+  - pip
+  - pooch
+  - pytorch-cpu>=2.11
+  - regex
+  - scikit-learn>=1.6
+  - scipy
+  - tqdm
+  - transformers>=5.17

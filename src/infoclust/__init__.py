@@ -1,0 +1,42 @@
+"""Clustering by information.
+
+Names load on first use, so that importing the package, or asking the command line for help,
+does not wait for scikit-learn or torch.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from infoclust.course.results import record as record
+    from infoclust.datasets import load_dataset as load_dataset
+    from infoclust.generative.clustering import GenerativeClustering as GenerativeClustering
+    from infoclust.generative.scorer import QueryScorer as QueryScorer
+    from infoclust.kl.clustering import KLClustering as KLClustering
+    from infoclust.kl.words import WordCounter as WordCounter
+    from infoclust.metrics import clustering_accuracy as clustering_accuracy
+    from infoclust.metrics import clustering_scores as clustering_scores
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "GenerativeClustering": "generative.clustering",
+    "KLClustering": "kl.clustering",
+    "QueryScorer": "generative.scorer",
+    "WordCounter": "kl.words",
+    "clustering_accuracy": "metrics",
+    "clustering_scores": "metrics",
+    "load_dataset": "datasets",
+    "record": "course.results",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'infoclust' has no attribute {name!r}")
+    return getattr(import_module(f"infoclust.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,62 @@
+"""Checks on what users pass in, shared by every estimator."""
+
+from collections.abc import Iterable, Mapping, Set
+from numbers import Integral
+
+import numpy as np
+
+from infoclust._types import Seed
+
+
+def check_texts(texts: Iterable[str]) -> list[str]:
+    """Return `texts` as a list of strings, in order, or say which item is not one.
+
+    >>> check_texts(["fine", None])
+    Traceback (most recent call last):
+    ValueError: The document at position 1 is None, not a string. Drop or fill it.
+    """
+    if isinstance(texts, str | bytes):
+        raise ValueError("Expected a sequence of documents, got a single string. Use [text].")
+    if isinstance(texts, Mapping | Set) or getattr(texts, "ndim", 1) != 1:
+        raise ValueError(
+            f"Expected one ordered column of documents, got a {type(texts).__name__} that is not. "
+            "Pass a list, or one column such as table['text']."
+        )
+    documents = list(texts)
+    for position, text in enumerate(documents):
+        if not isinstance(text, str):
+            raise ValueError(
+                f"The document at position {position} is {text!r:.40}, not a string. "
+                "Drop or fill it."
+            )
+    return [str(text) for text in documents]
+
+
+def check_counts(**values: object) -> None:
+    """Refuse any of the named parameters that is not a whole number from 1 up."""
+    for name, value in values.items():
+        if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
+            raise ValueError(f"{name} must be a whole number of at least 1, got {value!r}.")
+
+
+def check_choice(name: str, value: object, choices: Iterable[str]) -> None:
+    """Refuse a parameter that is none of its `choices`."""
+    if value not in (choices := list(choices)):
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, got {value!r}.")
+
+
+def check_enough_rows(n_samples: int, n_clusters: int) -> None:
+    """Refuse to make more clusters than there are rows."""
+    if n_samples < n_clusters:
+        raise ValueError(f"n_samples={n_samples} should be >= n_clusters={n_clusters}.")
+
+
+def draw_seed(random_state: Seed) -> int:
+    """Turn any `random_state` into one integer, without touching NumPy's global state."""
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(2**31))
+    if random_state is None or isinstance(random_state, np.random.Generator):
+        return int(np.random.default_rng(random_state).integers(2**31))
+    if not isinstance(random_state, Integral) or random_state < 0:
+        raise ValueError(f"random_state must be None or an integer >= 0, got {random_state!r}.")
+    return int(random_state)

@@ -1,0 +1,40 @@
+"""How a notebook hands its results to `infoclust run`: as an output of its own media type."""
+
+import json
+import math
+from typing import Any
+
+_MEDIA_TYPE = "application/vnd.infoclust.results+json"
+
+
+def record(**results: Any) -> None:
+    """Store named results in the notebook; `infoclust run` gathers them into its JSON file.
+
+    A result is a number, a string, an array, a pandas object, or a list or dict of those.
+    A DataFrame is stored by rows. NaN and infinity are stored as null.
+    """
+    from IPython.display import display
+
+    values = json.loads(json.dumps(_plain(results)))  # fails here if something cannot be stored
+    display({_MEDIA_TYPE: values, "text/plain": f"Recorded: {', '.join(results)}"}, raw=True)
+
+
+def recorded(notebook: Any) -> dict[str, Any]:
+    """Gather everything that an executed notebook passed to `record`."""
+    results: dict[str, Any] = {}
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            results |= output.get("data", {}).get(_MEDIA_TYPE, {})
+    return results
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "to_dict"):
+        value = value.to_dict("index") if value.ndim == 2 else value.to_dict()
+    elif hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

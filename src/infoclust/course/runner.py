@@ -1,0 +1,119 @@
+"""Execute a notebook with papermill, and write it out as .ipynb, .html and .json."""
+
+import json
+import os
+import platform
+import sys
+import tempfile
+import time
+from collections.abc import Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import jupytext
+import nbformat
+import papermill
+from jinja2 import DictLoader
+from nbclient.exceptions import CellTimeoutError, DeadKernelError
+from nbconvert import HTMLExporter
+
+from infoclust.course import BATCH_VARIABLE
+from infoclust.course.parameters import declared_parameters, parse_overrides
+from infoclust.course.results import recorded
+
+_LIBRARIES = ("infoclust", "numpy", "scipy", "scikit-learn", "numba", "torch", "transformers")
+_KERNEL_ENVIRONMENT = {
+    BATCH_VARIABLE: "1",
+    "TQDM_DISABLE": "1",
+    "HF_HUB_DISABLE_PROGRESS_BARS": "1",
+}
+
+# JupyterLab collapses the solutions by their metadata, which nbconvert's page ignores.
+_PAGE = """{% extends "index.html.j2" %}
+{% block any_cell %}{% if cell.metadata.get("jupyter", {}).get("source_hidden") %}
+<details><summary style="margin: 0 0 1em 6em; font-family: sans-serif; cursor: pointer">
+Solution</summary>{{ super() }}</details>
+{% else %}{{ super() }}{% endif %}{% endblock %}"""
+
+
+class NotebookError(RuntimeError):
+    """A notebook stopped before its end."""
+
+
+def run_notebook(
+    source: Path, typed: Mapping[str, str], out: Path, timeout: int | None
+) -> dict[str, Any]:
+    """Run `source` with the parameters `typed`, write its three files in `out`, return the JSON.
+
+    `timeout` limits each cell, in seconds. A run that fails writes NAME.failed.ipynb alone, so
+    the files of an earlier run stay whole.
+    """
+    if out.resolve() == source.parent.resolve():
+        raise ValueError(f"The results would replace the notebook in {out}: choose another --out.")
+    if source.suffix not in (".py", ".ipynb", ".md"):
+        raise ValueError(f"{source} is not a notebook: expected .ipynb, .py or .md.")
+    notebook = jupytext.read(source)
+    defaults = declared_parameters(notebook)
+    overrides = parse_overrides(typed, defaults)
+    out.mkdir(parents=True, exist_ok=True)
+
+    started = time.perf_counter()
+    notebook = _execute(notebook, overrides, timeout, out / f"{source.stem}.failed.ipynb")
+    parameters = defaults | overrides
+    report = {
+        "format": 1,
+        "notebook": source.stem,
+        "parameters": parameters,
+        "seed": parameters.get("seed"),
+        "versions": {"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES},
+        "seconds": round(time.perf_counter() - started, 1),
+        "results": recorded(notebook),
+    }
+    _tidy(notebook)
+    exporter = HTMLExporter(extra_loaders=[DictLoader({"page": _PAGE})], template_file="page")
+    page, _ = exporter.from_notebook_node(notebook, {"metadata": {"name": source.stem}})
+    nbformat.write(notebook, out / f"{source.stem}.ipynb")
+    (out / f"{source.stem}.html").write_text(page, "utf-8")
+    (out / f"{source.stem}.json").write_text(json.dumps(report, indent=2) + "\n", "utf-8")
+    return report
+
+
+def _execute(notebook: Any, overrides: dict[str, Any], timeout: int | None, failed: Path) -> Any:
+    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, _KERNEL_ENVIRONMENT):
+        working = Path(folder, "notebook.ipynb")
+        nbformat.write(notebook, working)
+        try:
+            executed = papermill.execute_notebook(
+                working,
+                working,
+                overrides,
+                kernel_name="python3",
+                language="python",
+                execution_timeout=timeout,
+                progress_bar=sys.stderr.isatty(),
+            )
+        except (papermill.PapermillExecutionError, CellTimeoutError, DeadKernelError) as error:
+            failed.write_bytes(working.read_bytes())
+            if isinstance(error, papermill.PapermillExecutionError):
+                cause = f"Cell [{error.exec_count}] raised {error.ename}: {error.evalue}"
+            elif isinstance(error, CellTimeoutError):
+                cause = f"A cell ran for more than {timeout} s; --timeout raises the limit"
+            else:
+                cause = "The kernel died, perhaps for lack of memory"
+            raise NotebookError(f"{cause} (see {failed})") from error
+    failed.unlink(missing_ok=True)
+    return executed
+
+
+def _tidy(notebook: Any) -> None:
+    """Drop what differs from run to run (paths, times, random ids) or what GitHub refuses."""
+    for key in ("papermill", "widgets"):
+        notebook.metadata.pop(key, None)
+    for position, cell in enumerate(notebook.cells):
+        cell.id = f"cell-{position}"
+        for key in ("papermill", "execution"):
+            cell.metadata.pop(key, None)
+        if not cell.metadata.get("tags"):
+            cell.metadata.pop("tags", None)

@@ -1,0 +1,43 @@
+"""The notebooks that ship with the package."""
+
+import shutil
+from pathlib import Path
+
+_INSTALLED = Path(__file__).parents[1] / "notebooks"
+SHELF = _INSTALLED if _INSTALLED.is_dir() else Path(__file__).parents[3] / "notebooks"
+
+
+def shipped_names() -> list[str]:
+    """Return the names that `find_notebook` knows, such as "00_tour"."""
+    names = (path.relative_to(SHELF).with_suffix("").as_posix() for path in SHELF.rglob("*.py"))
+    return sorted(name for name in names if ".ipynb_checkpoints" not in name)
+
+
+def find_notebook(name: str | Path) -> Path:
+    """Return the file at the path `name`, or else the source of the shipped notebook so named."""
+    if Path(name).is_file():
+        return Path(name)
+    if str(name) in shipped_names():
+        return SHELF / f"{name}.py"
+    raise FileNotFoundError(
+        f"{name} is neither a file nor a shipped notebook ({', '.join(shipped_names())})."
+    )
+
+
+def copy_course(folder: str | Path) -> tuple[list[str], list[str]]:
+    """Copy the course into `folder`; return the notebooks copied, and those already there.
+
+    Nothing is overwritten. If either file of a pair exists the pair is left alone, because
+    Jupytext would let a fresh twin replace the reader's edits.
+    """
+    copied, kept = [], []
+    for name in shipped_names():
+        pair = [f"{name}.ipynb", f"{name}.py"]
+        if any(Path(folder, file).exists() for file in pair):
+            kept.append(name)
+            continue
+        Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+        for file in pair:  # the source last: Jupytext refuses a pair whose .ipynb is newer
+            shutil.copyfile(SHELF / file, Path(folder, file))
+        copied.append(name)
+    return copied, kept

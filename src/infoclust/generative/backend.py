@@ -1,0 +1,34 @@
+"""What generative clustering asks of a language model."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol, TypeAlias
+
+from torch import Tensor
+
+Tokens: TypeAlias = tuple[int, ...]
+NextLogits: TypeAlias = Callable[[Tensor], Tensor]
+
+
+class Backend(Protocol):
+    """Runs a model on a batch of prompted documents, given as token ids.
+
+    The inputs of a batch have the same length once rounded up to a multiple of `pad_to`.
+    How much an input is padded thus never depends on which others it comes with.
+    """
+
+    pad_to: int
+
+    def log_probs(self, inputs: Sequence[Tokens], queries: tuple[Tokens, ...]) -> Tensor:
+        """Return log p(query | input), of shape (inputs, queries)."""
+
+    def glance(self, inputs: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
+        """Return what is known before any token is written: two states, and the first logits.
+
+        The states, of shape (inputs, 2, width), are the mean over the input and the one that writes.
+        """
+
+    def writer(self, inputs: Sequence[Tokens]) -> NextLogits:
+        """Return a function from the (inputs, t) tokens written so far to the next logits.
+
+        It must be called with t = 0, 1, 2 and so on, in turn.
+        """

@@ -1,0 +1,212 @@
+"""The estimator: scores, then importance weights, then the KL solver."""
+
+from collections.abc import Iterable, Sequence
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClusterMixin, clone
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from infoclust._types import Floats, Ints, Seed
+from infoclust._validation import (
+    check_choice,
+    check_counts,
+    check_enough_rows,
+    check_texts,
+    draw_seed,
+)
+from infoclust.generative.weights import clip_limits, importance_weights, log_proposal
+from infoclust.kl.clustering import KLClustering
+
+
+class GenerativeClustering(ClusterMixin, BaseEstimator):
+    """Cluster documents by the texts that a language model would write from them.
+
+    This is KL clustering of the distributions p(Y|x) over all texts, with the divergence
+    estimated on sampled queries y_j (Du and Tanaka-Ishii, AAAI 2025):
+
+        W[x, j] = (p(y_j|x) / phi_j)^alpha,    d(x, t) = mean_j W[x, j] log(p(y_j|x) / c[t, j]).
+
+    Clusters are numbered from the largest. A blank document gets label 0 and has no effect on
+    the fit. The paper's settings are `alpha=0.25, solver="batch", weighting="mass"`.
+
+    Parameters
+    ----------
+    n_clusters : how many clusters to make. Fewer result only if there are fewer distinct documents.
+    alpha : in (0, 1]. Lower values flatten the weights, trading variance for bias. The default
+        suits the default scorer's short queries; longer ones need less.
+    scorer : a `QueryScorer`, which is cloned and fitted; None for the default one; or
+        "precomputed", to pass (documents, queries) log-probabilities in place of texts.
+    clip : cap each query's log-probabilities this many standard deviations above their mean;
+        None does not.
+    proposal : phi_j is the power mean of p(y_j|x) of order 2 alpha ("optimal") or 1 ("mean").
+    weighting : p(x) is the same for all documents ("uniform") or the sum of their W ("mass").
+    solver, n_init, max_iter : as in `KLClustering`.
+    random_state : the seed, also for a scorer that has none of its own.
+
+    Attributes
+    ----------
+    labels_ : (documents,) the cluster of each document.
+    log_probs_ : (documents, queries) the scores. Refit on them, as "precomputed", in a moment.
+    embedding_ : (documents, queries) W for the fitted documents.
+    queries_ : the name of each column.
+    cluster_centers_ : (clusters, queries) c, each row summing to 1.
+    information_ : I(T;Y) over the sampled queries, in nats.
+    scorer_ : the fitted scorer, or None.
+    n_clusters_, n_iter_ : as in `KLClustering`.
+
+    Examples
+    --------
+    >>> log_probs = [[-1, -9, -8], [-2, -8, -9], [-1, -8, -8], [-9, -1, -2], [-8, -2, -1]]
+    >>> GenerativeClustering(2, scorer="precomputed").fit_predict(log_probs).tolist()
+    [0, 0, 0, 1, 1]
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        alpha: float = 0.5,
+        scorer: Any = None,
+        clip: float | None = 5.0,
+        proposal: str = "optimal",
+        weighting: str = "uniform",
+        solver: str = "sequential",
+        n_init: int = 10,
+        max_iter: int = 100,
+        random_state: Seed = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.alpha = alpha
+        self.scorer = scorer
+        self.clip = clip
+        self.proposal = proposal
+        self.weighting = weighting
+        self.solver = solver
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.random_state = random_state
+
+    def fit(self, texts: Iterable[str] | Floats, y: None = None) -> Self:
+        """Score and cluster `texts`."""
+        solver = self._checked_solver()
+        self.scorer_ = self._new_scorer()
+        if self.scorer_ is not None:
+            texts = check_texts(texts)
+            check_enough_rows(len(texts), self.n_clusters)
+            self.scorer_.fit(texts)
+        self.log_probs_, self._has_text = self._scores(texts, reset=True)
+        if self.scorer_ is not None:
+            self.queries_ = list(self.scorer_.get_feature_names_out())
+        else:
+            numbered = (f"query {j}" for j in range(self.n_features_in_))
+            self.queries_ = list(getattr(self, "feature_names_in_", numbered))
+
+        self._fit_weights(self.log_probs_[self._has_text].astype(np.float64))
+        weights = self.embedding_
+        self._solver = solver.fit(
+            weights, sample_weight=weights.sum(1) if self.weighting == "mass" else None
+        )
+
+        # The solver numbers clusters by weight; here they are numbered by their documents.
+        self._order = np.argsort(-np.bincount(solver.labels_[self._has_text]), kind="stable")
+        self.labels_ = self._renumber(solver.labels_, self._has_text)
+        self.cluster_centers_ = solver.cluster_centers_[self._order]
+        self.information_ = solver.information_
+        self.n_clusters_, self.n_iter_ = solver.n_clusters_, solver.n_iter_
+        return self
+
+    @property
+    def embedding_(self) -> Floats:
+        return self._weights(self.log_probs_, self._has_text)
+
+    def embed(self, texts: Iterable[str] | Floats) -> Floats:
+        """Return W for new documents: column j says how well `queries_[j]` suits each one.
+
+        The clipping and the proposal are those of `fit`. A blank document's row is zero.
+        """
+        check_is_fitted(self, "labels_")
+        return self._weights(*self._scores(texts, reset=False))
+
+    def predict(self, texts: Iterable[str] | Floats) -> Ints:
+        """Assign new documents, each on its own."""
+        weights = self.embed(texts)
+        return self._renumber(self._solver.predict(weights), weights.any(1))
+
+    def top_queries(self, n: int = 10, queries: Sequence[str] | None = None) -> list[list[str]]:
+        """Return for each cluster the `n` queries that set it apart most, without repeats.
+
+        `queries` names the columns of precomputed scores.
+        """
+        check_is_fitted(self, "labels_")
+        check_counts(n=n)
+        names = self.queries_ if queries is None else queries
+        ranked = self._solver.top_words(names, len(self.queries_))
+        tops = []
+        for t in self._order:
+            distinct: dict[str, str] = {}
+            for query in ranked[t]:
+                distinct.setdefault(query.lower().strip(" ,.:"), query)
+            distinct.pop("", None)
+            tops.append(list(distinct.values())[:n])
+        return tops
+
+    def typical_documents(self, n: int = 3) -> list[list[int]]:
+        """Return for each cluster the positions of the `n` distinct documents nearest its centre."""
+        check_is_fitted(self, "labels_")
+        typical = self._solver.typical_documents(n)
+        return [typical[t] for t in self._order]
+
+    def _checked_solver(self) -> KLClustering:
+        """Refuse bad settings now, before minutes go into scoring."""
+        if not isinstance(self.alpha, Real) or not 0 < self.alpha <= 1:
+            raise ValueError(f"alpha must be above 0 and at most 1, got {self.alpha!r}.")
+        if self.clip is not None and not (isinstance(self.clip, Real) and 0 < self.clip < np.inf):
+            raise ValueError(f"clip must be a positive number or None, got {self.clip!r}.")
+        check_choice("proposal", self.proposal, ("optimal", "mean"))
+        check_choice("weighting", self.weighting, ("uniform", "mass"))
+        solver = KLClustering(
+            self.n_clusters,
+            solver=self.solver,
+            n_init=self.n_init,
+            max_iter=self.max_iter,
+            random_state=self.random_state,
+        )
+        solver.check_parameters()
+        return solver
+
+    def _new_scorer(self) -> Any:
+        if isinstance(self.scorer, str):
+            check_choice("scorer, if it is a string,", self.scorer, ["precomputed"])
+            return None
+        from infoclust.generative.scorer import QueryScorer  # deferred: torch is slow to import
+
+        scorer = QueryScorer() if self.scorer is None else clone(self.scorer)
+        if self.random_state is not None and getattr(scorer, "random_state", 0) is None:
+            scorer.set_params(random_state=draw_seed(self.random_state))
+        return scorer
+
+    def _scores(self, texts: Any, reset: bool) -> tuple[Floats, NDArray[np.bool_]]:
+        """Return the log-probabilities, and which rows are not blank."""
+        if self.scorer_ is not None:
+            texts = check_texts(texts)
+            return self.scorer_.transform(texts), np.array([bool(t.strip()) for t in texts], bool)
+        scores = validate_data(self, texts, dtype=[np.float64, np.float32], reset=reset, copy=reset)
+        if reset and scores.min() >= 0:
+            raise ValueError("Expected log-probabilities, but none of these scores is negative.")
+        return scores, np.ones(len(scores), dtype=bool)
+
+    def _fit_weights(self, log_probs: Floats) -> None:
+        self._limits = clip_limits(log_probs, self.clip)
+        power = 2 * self.alpha if self.proposal == "optimal" else 1
+        self._log_phi = log_proposal(np.minimum(log_probs, self._limits), power)
+
+    def _weights(self, log_probs: Floats, has_text: NDArray[np.bool_]) -> Floats:
+        weights = importance_weights(np.minimum(log_probs, self._limits), self._log_phi, self.alpha)
+        weights[~has_text] = 0
+        return weights
+
+    def _renumber(self, labels: Ints, has_text: NDArray[np.bool_]) -> Ints:
+        return np.where(has_text, np.argsort(self._order)[labels], 0)

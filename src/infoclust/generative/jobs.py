@@ -1,0 +1,98 @@
+"""Run a language model over many documents: in batches, in parallel, and resumably."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import torch
+from joblib import Parallel, delayed
+from numpy.typing import NDArray
+from torch import Tensor
+
+from infoclust.generative.backend import Tokens
+from infoclust.generative.language_model import LanguageModel, load_language_model
+from infoclust.generative.row_cache import RowCache
+
+# A document's tokens, and a seed for the tasks that sample.
+Item: TypeAlias = tuple[Tokens, int]
+# (model, inputs, seeds, an argument common to all) -> one row per input.
+Task: TypeAlias = Callable[[LanguageModel, Sequence[Tokens], Sequence[int], Any], Tensor]
+
+
+@dataclass(frozen=True)
+class Runner:
+    """Names a model rather than holding it, so it is cheap to send to a worker process."""
+
+    name: str
+    precision: str
+    device: str
+    cache_dir: str | Path | None
+    n_jobs: int | None
+
+    @property
+    def model(self) -> LanguageModel:
+        return load_language_model(self.name, self.precision, self.device)
+
+    def map(
+        self,
+        task: Task,
+        inputs: Sequence[Tokens],
+        argument: Any,
+        progress: Callable[[int], object],
+        seeds: Sequence[int] | None = None,
+    ) -> NDArray[Any]:
+        """Return `task`'s row for each input. Repeats are computed once, and cached rows never."""
+        model = self.model
+        items = list(zip(inputs, seeds or [0] * len(inputs), strict=True))
+        cache = None
+        if self.cache_dir is not None:
+            cache = RowCache(self.cache_dir, (model.fingerprint, task.__name__, argument))
+        rows = cache.get(set(items)) if cache else {}
+        missing = set(items) - rows.keys()
+        progress(len(items) - len(missing))
+
+        # Scoring is fastest when a batch stays in the processor's cache. The other tasks decode
+        # one position per document, and need more documents to fill a matrix product.
+        tokens = (768 if task is score else 3072) if model.device.type == "cpu" else 12288
+        batches = _batches(missing, model.backend.pad_to, tokens)
+        work = (delayed(self._compute)(task, batch, argument) for batch in batches)
+        for done in Parallel(n_jobs=self.n_jobs, return_as="generator")(work):
+            if cache:
+                cache.put(done)
+            rows |= done
+            progress(len(done))
+        return np.stack([rows[item] for item in items])
+
+    def _compute(self, task: Task, batch: list[Item], argument: Any) -> dict[Item, NDArray[Any]]:
+        inputs, seeds = zip(*batch, strict=True)
+        with torch.inference_mode():
+            rows = task(self.model, inputs, seeds, argument).cpu().numpy()
+        if not np.isfinite(rows).all():
+            raise ValueError(f"The model {self.name!r} gave NaN or infinite log-probabilities.")
+        return dict(zip(batch, rows, strict=True))
+
+
+def _batches(items: set[Item], step: int, budget: int) -> Iterator[list[Item]]:
+    """Group items whose lengths round up to the same multiple of `step`, `budget` tokens a batch."""
+
+    def width(item: Item) -> int:
+        return -(-len(item[0]) // step) * step
+
+    for length, alike in groupby(sorted(items, key=lambda item: (width(item), item)), width):
+        group = list(alike)
+        size = max(1, budget // max(length, 64))  # the decoder's side is at least that wide
+        yield from (group[low : low + size] for low in range(0, len(group), size))
+
+
+def score(model: LanguageModel, inputs: Sequence[Tokens], _: object, queries: Any) -> Tensor:
+    """The task of finding log p(query | input)."""
+    return model.backend.log_probs(inputs, queries)
+
+
+def glance(model: LanguageModel, inputs: Sequence[Tokens], _: object, tokens: Tokens) -> Tensor:
+    """The task of finding each of `tokens`' log-probability of coming first, then two states."""
+    states, logits = model.backend.glance(inputs)
+    return torch.cat([logits.float().log_softmax(-1)[:, list(tokens)], states.flatten(1)], dim=1)

@@ -1,0 +1,206 @@
+"""The tuned path: T5's forward pass, arranged for scoring many queries against each document.
+
+It computes what transformers does, with the repeated work taken out:
+
+- a document's cross-attention keys and values are made once, not once per query;
+- queries share their common prefixes in a tree, and nothing is padded;
+- the vocabulary is normalised in blocks that fit the processor's cache;
+- each normalisation's gain is folded into the next matrix, which is packed for oneDNN.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from infoclust.generative.backend import NextLogits, Tokens
+from infoclust.generative.prefix_tree import PrefixTree, prefix_trees
+
+_HIDDEN = -1e9  # added to the attention score of a position that may not be seen
+_ACTIVATIONS = {
+    "relu": (functional.relu, ("relu", [], "")),
+    "gelu_new": (lambda x: functional.gelu(x, approximate="tanh"), ("gelu", [], "tanh")),
+}
+
+
+def is_tunable(config: Any) -> bool:
+    """Say whether `T5Backend` can run the model with this configuration."""
+    return config.model_type in ("t5", "mt5") and config.dense_act_fn in _ACTIVATIONS
+
+
+class _Linear:
+    """x -> activation(x W'), or (x W') * gate. oneDNN does either in one pass over memory."""
+
+    def __init__(self, weight: Tensor, like: Tensor, activation: str | None = None) -> None:
+        self.weight = weight.to(like, copy=True)
+        self.activation, self.fused = _ACTIVATIONS.get(activation or "", (None, ("none", [], "")))
+        if like.is_cpu and torch.backends.cpu.get_cpu_capability().startswith("AVX"):
+            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, 512)
+
+    def __call__(self, x: Tensor, gate: Tensor | None = None) -> Tensor:
+        y: Tensor
+        if not self.weight.is_mkldnn:
+            y = functional.linear(x, self.weight)
+            y = self.activation(y) if self.activation else y
+            return y if gate is None else y.mul_(gate)
+        if gate is None:
+            y = torch.ops.mkldnn._linear_pointwise(x, self.weight, None, *self.fused)
+        else:
+            y = torch.ops.mkldnn._linear_pointwise.binary(x, gate, self.weight, None, "mul")
+        return y
+
+
+class _Block:
+    """The matrices of one encoder or decoder layer."""
+
+    def __init__(self, block: Any, like: Tensor, activation: str) -> None:
+        def after_norm(layer: Any, *linears: Any, activation: str | None = None) -> _Linear:
+            weight = torch.cat([linear.weight for linear in linears]) * layer.layer_norm.weight
+            return _Linear(weight, like, activation)
+
+        first, *middle, last = block.layer
+        own, dense = first.SelfAttention, last.DenseReluDense
+        self.qkv, self.out = after_norm(first, own.q, own.k, own.v), _Linear(own.o.weight, like)
+        for layer in middle:  # only a decoder has one
+            cross = layer.EncDecAttention
+            self.cross_q = after_norm(layer, cross.q)
+            self.cross_kv = _Linear(torch.cat([cross.k.weight, cross.v.weight]), like)
+            self.cross_out = _Linear(cross.o.weight, like)
+        gated = hasattr(dense, "wi_0")
+        self.up = after_norm(last, dense.wi_0 if gated else dense.wi, activation=activation)
+        self.gated = after_norm(last, dense.wi_1) if gated else None
+        self.down = _Linear(dense.wo.weight, like)
+
+
+class T5Backend:
+    """A `Backend` with its own copy of the weights of a transformers T5, which it does not keep."""
+
+    pad_to = 8
+
+    def __init__(self, model: Any, dtype: torch.dtype, device: torch.device) -> None:
+        config, encoder, decoder = model.config, model.encoder, model.decoder
+        self.dtype, self.device = dtype, device
+        self.n_heads, self.epsilon = config.num_heads, config.layer_norm_epsilon
+        self.start = model.generation_config.decoder_start_token_id or 0
+        self.embedding = like = model.shared.weight.to(device, dtype, copy=True)
+        self.encoder = [_Block(block, like, config.dense_act_fn) for block in encoder.block]
+        self.decoder = [_Block(block, like, config.dense_act_fn) for block in decoder.block]
+        self.encoder_gain = encoder.final_layer_norm.weight.to(like, copy=True)
+        self.encoder_bias = _PositionBias(encoder.block[0].layer[0].SelfAttention, like)
+        self.decoder_bias = _PositionBias(decoder.block[0].layer[0].SelfAttention, like)
+
+        head = model.lm_head.weight * decoder.final_layer_norm.weight
+        if getattr(config, "scale_decoder_outputs", False):  # t5-small does, flan-t5 does not
+            head *= config.d_model**-0.5
+        head -= head.mean(0)  # the softmax is the same, and smaller logits round less
+        self.head = head.to(like)
+        self.head_blocks = [_Linear(w, like) for w in head.split(512 if like.is_cpu else 8192)]
+
+    def log_probs(self, inputs: Sequence[Tokens], queries: tuple[Tokens, ...]) -> Tensor:
+        memory = self._remember(*self._encode(inputs))
+        totals = torch.zeros(len(inputs), len(queries), max(map(len, queries)), device=self.device)
+        for tree in _trees(queries, self.start, self.device):
+            states = self._decode(tree.tokens[None], tree.depths, tree.visible, memory)
+            query, node, token = tree.edges
+            logits = torch.linalg.vecdot(states[:, node].float(), self.head[token].float())
+            totals[:, query, tree.depths[node]] = logits - self._log_normalizer(states)[:, node]
+        return totals.sum(2)
+
+    def glance(self, inputs: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
+        encoded, padding = self._encode(inputs)
+        real = (padding == 0).view(len(inputs), -1, 1)
+        nothing = torch.empty(1, 0, dtype=torch.long, device=self.device)
+        first = self._last_state(nothing, self._remember(encoded, padding))
+        mean = (encoded.float() * real).sum(1) / real.sum(1)
+        return torch.stack([mean, first.float()], dim=1), self._logits(first)
+
+    def writer(self, inputs: Sequence[Tokens]) -> NextLogits:
+        distinct = list(dict.fromkeys(inputs))  # a small corpus is sampled many times over
+        memory = self._remember(*self._encode(distinct))
+        if len(distinct) < len(inputs):
+            rows = [distinct.index(document) for document in inputs]
+            memory = [tuple(part[rows] for part in layer) for layer in memory]
+        return lambda written: self._logits(self._last_state(written, memory))
+
+    def _encode(self, inputs: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
+        """Return the encoder's output, and the attention bias that hides its padding."""
+        width = -(-len(inputs[0]) // self.pad_to) * self.pad_to
+        ids = torch.tensor([row + (-1,) * (width - len(row)) for row in inputs], device=self.device)
+        padding = ((ids < 0) * _HIDDEN).to(self.dtype)[:, None, None]
+        bias = self.encoder_bias(torch.arange(width, device=self.device)) + padding
+        return self._layers(self.encoder, ids, bias, None) * self.encoder_gain, padding
+
+    def _remember(self, encoded: Tensor, padding: Tensor) -> list[tuple[Tensor, ...]]:
+        """Return what each decoder layer needs of the documents: keys, values and padding."""
+        return [(*self._heads(block.cross_kv(encoded), 2), padding) for block in self.decoder]
+
+    def _decode(self, ids: Tensor, depths: Tensor, visible: Tensor, memory: Any) -> Tensor:
+        bias = self.decoder_bias(depths).masked_fill(~visible, _HIDDEN)
+        return self._layers(self.decoder, ids, bias, memory)
+
+    def _last_state(self, written: Tensor, memory: Any) -> Tensor:
+        ids = functional.pad(written, (1, 0), value=self.start)
+        depths = torch.arange(ids.shape[1], device=self.device)
+        return self._decode(ids, depths, depths[:, None] >= depths, memory)[:, -1].contiguous()
+
+    def _layers(self, blocks: list[_Block], ids: Tensor, bias: Tensor, memory: Any) -> Tensor:
+        """Run a stack. One row of `ids` may serve all documents: it spreads at cross-attention."""
+        x = self.embedding[ids].float()  # the residual stream is large, so it stays in float32
+        for i, block in enumerate(blocks):
+            x += block.out(_attend(*self._heads(block.qkv(self._norm(x)), 3), bias))
+            if memory:
+                (query,) = self._heads(block.cross_q(self._norm(x)), 1)
+                x = x + block.cross_out(_attend(query, *memory[i]))
+            normed = self._norm(x)
+            hidden = block.up(normed)
+            x += block.down(block.gated(normed, hidden) if block.gated else hidden)
+        return self._norm(x)
+
+    def _norm(self, x: Tensor) -> Tensor:
+        mean_square = torch.linalg.vector_norm(x, dim=-1, keepdim=True).square_() / x.shape[-1]
+        normed: Tensor = x * mean_square.add_(self.epsilon).rsqrt_()
+        return normed.to(self.dtype)
+
+    def _heads(self, x: Tensor, parts: int) -> tuple[Tensor, ...]:
+        """Split (batch, positions, parts * width) into parts of (batch, heads, positions, size)."""
+        split = x.view(*x.shape[:2], parts, self.n_heads, -1)
+        return split.permute(2, 0, 3, 1, 4).contiguous().unbind()
+
+    def _logits(self, states: Tensor) -> Tensor:
+        return torch.cat([block(states) for block in self.head_blocks], dim=-1)
+
+    def _log_normalizer(self, states: Tensor) -> Tensor:
+        """Return logsumexp over the vocabulary, through log_softmax, whose kernel is fused."""
+        parts = []
+        for block in self.head_blocks:
+            logits = block(states).float()
+            parts.append(logits[..., 0] - logits.log_softmax(-1)[..., 0])
+        return torch.stack(parts).logsumexp(0)
+
+
+class _PositionBias:
+    """T5's learnt attention bias, which depends on the distance between two positions."""
+
+    def __init__(self, attention: Any, like: Tensor) -> None:
+        self.reach = reach = attention.relative_attention_max_distance  # constant beyond this
+        self.by_distance = attention.compute_bias(2 * reach + 1, 2 * reach + 1)[0, :, reach]
+        self.by_distance = self.by_distance.to(like, copy=True)
+
+    def __call__(self, positions: Tensor) -> Tensor:
+        distances = (positions - positions[:, None]).clamp(-self.reach, self.reach)
+        bias: Tensor = self.by_distance[:, distances + self.reach]
+        return bias
+
+
+def _attend(*parts: Tensor) -> Tensor:
+    query, key, value, bias = parts
+    weights = (query @ key.mT).add_(bias).softmax(-1)  # T5 does not scale the products
+    return (weights @ value).transpose(1, 2).flatten(2)
+
+
+@lru_cache(maxsize=4)
+def _trees(queries: tuple[Tokens, ...], start: int, device: torch.device) -> list[PrefixTree]:
+    return list(prefix_trees(queries, start, device))

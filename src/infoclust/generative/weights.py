@@ -1,0 +1,38 @@
+"""From log-probabilities to regularised importance weights (Du and Tanaka-Ishii 2025).
+
+`log_probs` is always L[x, j] = log p(y_j | x), of shape (documents, queries).
+"""
+
+import numpy as np
+from scipy.special import logsumexp
+
+from infoclust._types import Floats
+
+
+def clip_limits(log_probs: Floats, n_deviations: float | None) -> Floats:
+    """Return each query's ceiling: its mean plus `n_deviations` standard deviations.
+
+    A query is often far more likely under the document that it was drawn from than under any
+    other, and would otherwise describe that document alone.
+    """
+    if n_deviations is None:
+        return np.full(log_probs.shape[1], np.inf)
+    return np.asarray(log_probs.mean(0) + n_deviations * log_probs.std(0))
+
+
+def log_proposal(log_probs: Floats, power: float) -> Floats:
+    """Return log phi, where phi_j = (mean_x p(y_j|x)^power)^(1 / power).
+
+    The power 2 alpha gives the weights the least variance; the power 1 gives the plain mean.
+    """
+    return np.asarray(logsumexp(power * log_probs, axis=0) - np.log(len(log_probs))) / power
+
+
+def importance_weights(log_probs: Floats, log_phi: Floats, alpha: float) -> Floats:
+    """Return W[x, j] = (p(y_j|x) / phi_j)^alpha.
+
+    >>> importance_weights(np.log([[0.4, 0.1]]), np.log([0.1, 0.4]), 0.5).round(3).tolist()
+    [[2.0, 0.5]]
+    """
+    # The bounds keep a new, wildly unlike document's weights positive and their sum finite.
+    return np.asarray(np.exp(np.clip(alpha * (log_probs - log_phi), -600, 600)))

@@ -1,0 +1,50 @@
+"""The batch solver: k-means' two steps, with KL divergence in place of squared distance."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.special import entr
+
+from infoclust._types import Ints
+from infoclust.kl.information import cluster_joint, cross_entropy
+
+
+def batch_run(
+    joint: Any, n_clusters: int, max_iter: int, rng: np.random.Generator
+) -> tuple[Ints, int]:
+    """Alternate assignments and centroids from random rows; return labels and the steps taken.
+
+    A word missing from a centroid makes the divergence infinite, which would pin every sparse
+    row to its first cluster. So for a sparse `joint` the centroids are mixed with the uniform
+    distribution, by a share that is annealed to zero (Dhillon and Guan 2003).
+    """
+    n_rows, n_words = joint.shape
+    if is_sparse := sparse.issparse(joint):
+        entropies = sparse.csr_array((entr(joint.data), joint.indices, joint.indptr)).sum(1)
+    else:
+        entropies = entr(joint).sum(1)
+    entropies -= entr(joint.sum(1))  # now p(x) H(Y|x)
+
+    seeds = rng.choice(n_rows, n_clusters, replace=False)
+    table = cluster_joint(joint[seeds], np.arange(n_clusters), n_clusters)
+    prior = 0.9 if is_sparse else 0.0
+    labels = np.full(n_rows, -1)
+    for step in range(1, max_iter + 1):  # noqa: B007 - the last value is returned
+        centers = (1 - prior) * table / table.sum(1, keepdims=True) + prior / n_words
+        costs = cross_entropy(joint, centers)
+        previous, labels = labels, costs.argmin(1)
+
+        # An empty cluster restarts from the row that loses most, among those with company.
+        losses = costs.min(1) - entropies
+        for empty in np.setdiff1d(np.arange(n_clusters), labels):
+            has_company = np.bincount(labels)[labels] > 1
+            labels[np.where(has_company, losses, -np.inf).argmax()] = empty
+
+        table = cluster_joint(joint, labels, n_clusters)
+        moved = np.mean(labels != previous)
+        if prior == 0 and moved == 0:
+            break
+        if moved < 0.01:  # settled at this prior, so lower it
+            prior = prior / 2 if prior > 1e-3 else 0.0
+    return labels, step

@@ -1,0 +1,255 @@
+"""The estimator around the two solvers."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from joblib import Parallel, delayed
+from scipy import sparse
+from scipy.special import entr
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags, check_array
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from infoclust._types import Floats, Ints, Seed
+from infoclust._validation import check_choice, check_counts, check_enough_rows, draw_seed
+from infoclust.kl.batch import batch_run
+from infoclust.kl.information import cluster_joint, cross_entropy, mutual_information
+
+SOLVERS = ("sequential", "batch")
+
+# Restarts are compared once a pass moves no more than this share; the winner then runs to the end.
+_RESTART_TOLERANCE = 0.01
+
+
+class KLClustering(ClusterMixin, BaseEstimator):
+    """Cluster the rows of a non-negative matrix so as to keep information about its columns.
+
+    Each row is a distribution p(Y|x) with weight p(x). The clusters t minimise
+
+        sum_x p(x) KL[p(Y|x) || p(Y|t(x))] = I(X;Y) - I(T;Y).
+
+    Clusters are numbered from the largest (by `sample_weight`, if given). A row of zeros, or a
+    new row with only unseen words, says nothing: it gets label 0 and has no effect on the fit.
+
+    Parameters
+    ----------
+    n_clusters : how many clusters to make. Fewer result only if there are fewer distinct rows.
+    solver : "sequential" moves one row at a time and finds better optima (Slonim, Friedman and
+        Tishby 2002). "batch" alternates like k-means (Dhillon, Mallela and Kumar 2003).
+    n_init : restarts; the one with the highest I(T;Y) is kept.
+    max_iter : the most passes over the rows in one run.
+    n_jobs : threads for the restarts; -1 uses every core. The result does not depend on it.
+    random_state : the seed.
+
+    Attributes
+    ----------
+    labels_ : (rows,) the cluster of each row.
+    cluster_centers_ : (clusters, words) p(y|t).
+    cluster_weights_ : (clusters,) p(t).
+    information_ : I(T;Y), in nats.
+    divergences_ : (rows,) KL from each row to its centre; 0 for a row of zeros.
+    n_clusters_ : the number of clusters found.
+    n_iter_ : passes made by the run that was kept.
+
+    Examples
+    --------
+    >>> counts = [[4, 1, 0, 0], [3, 2, 0, 0], [5, 1, 0, 0], [0, 0, 2, 3], [0, 0, 1, 4]]
+    >>> model = KLClustering(2, random_state=0).fit(counts)
+    >>> model.labels_.tolist()
+    [0, 0, 0, 1, 1]
+    >>> model.top_words(["cat", "purr", "bank", "share"], n=1)
+    [['cat'], ['share']]
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        solver: str = "sequential",
+        n_init: int = 10,
+        max_iter: int = 100,
+        n_jobs: int | None = -1,
+        random_state: Seed = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.solver = solver
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: None = None, sample_weight: Any = None) -> Self:
+        """Cluster the counts `X`, dense or sparse; `sample_weight` is p(x), uniform by default."""
+        self.check_parameters()
+        rows = self._distributions(X, reset=True)
+        check_enough_rows(rows.shape[0], self.n_clusters)
+        weights = _check_weights(sample_weight, rows.shape[0])
+        distinct, masses = _merge_repeats(rows, weights)
+        k = min(self.n_clusters, len(distinct))
+
+        joint = _scale_rows(rows[distinct], masses)
+        table, self.n_iter_ = self._best_run(joint, k)
+        self._new_row_mass = masses.min()
+
+        # Take the labels from the rule that `predict` uses, even if the run was cut short.
+        labels = self._assign(rows, table)
+        sizes = np.bincount(labels[distinct], masses, minlength=k)
+        order = np.argsort(-sizes.round(12), kind="stable")[: np.count_nonzero(sizes)]
+        self.n_clusters_ = len(order)
+        self.cluster_weights_ = table[order].sum(1)
+        self.cluster_centers_ = table[order] / self.cluster_weights_[:, None]
+        self.labels_ = self._predict(rows)
+        self.information_ = mutual_information(cluster_joint(joint, self.labels_[distinct], k))
+
+        entropies = sparse.csr_array((entr(rows.data), rows.indices, rows.indptr)).sum(1)
+        costs = cross_entropy(rows, self.cluster_centers_)[np.arange(len(labels)), self.labels_]
+        self.divergences_ = np.maximum(costs - entropies, 0)
+        self._distinct = np.sort(distinct)
+        if self.n_clusters_ < self.n_clusters:
+            warnings.warn(
+                f"Found {self.n_clusters_} clusters, not n_clusters={self.n_clusters}: "
+                f"the data has {len(distinct)} distinct, non-empty rows.",
+                ConvergenceWarning,
+                stacklevel=2,
+            )
+        return self
+
+    def predict(self, X: Any) -> Ints:
+        """Assign new rows of counts, each on its own, by the solver's rule.
+
+        That is the nearest centre in KL for "batch". For "sequential" it is the cheapest merge,
+        the new row weighing as much as the lightest row seen in `fit`.
+        """
+        check_is_fitted(self)
+        return self._predict(self._distributions(X, reset=False))
+
+    def top_words(self, words: Sequence[str], n: int = 10) -> list[list[str]]:
+        """Return for each cluster the `n` words that add most to KL[p(Y|t) || p(Y)].
+
+        Such a word is both frequent in the cluster and rarer outside it. `words` names the columns.
+        """
+        check_is_fitted(self)
+        check_counts(n=n)
+        if len(words) != self.n_features_in_:
+            raise ValueError(f"Got {len(words)} words for {self.n_features_in_} columns.")
+        centers, names = self.cluster_centers_, np.asarray(words, dtype=object)
+        overall = self.cluster_weights_ @ centers
+        tops = []
+        for center in centers:
+            (own,) = np.nonzero(center)
+            telling = center[own] * np.log(center[own] / overall[own])
+            # Rounded, so that frequency decides where nothing is telling, as with one cluster.
+            ranked = own[np.lexsort((-center[own], -telling.round(12)))]
+            tops.append([str(name) for name in names[ranked[:n]]])
+        return tops
+
+    def typical_documents(self, n: int = 3) -> list[list[int]]:
+        """Return for each cluster the positions of the `n` distinct rows nearest its centre."""
+        check_is_fitted(self)
+        check_counts(n=n)
+        ranked = self._distinct[np.argsort(self.divergences_[self._distinct], kind="stable")]
+        return [ranked[self.labels_[ranked] == t][:n].tolist() for t in range(self.n_clusters_)]
+
+    def check_parameters(self) -> None:
+        """Refuse invalid settings; a caller can do this before it prepares costly input."""
+        check_counts(n_clusters=self.n_clusters, n_init=self.n_init, max_iter=self.max_iter)
+        check_choice("solver", self.solver, SOLVERS)
+
+    def _distributions(self, X: Any, reset: bool) -> Any:
+        """Return p(y|x) as a canonical CSR array that shares no memory with `X`."""
+        X = validate_data(
+            self, X, accept_sparse="csr", dtype=np.float64, ensure_non_negative=True, reset=reset
+        )
+        rows = sparse.csr_array(X, copy=sparse.issparse(X))
+        rows.sum_duplicates()
+        rows.eliminate_zeros()
+        rows.data /= np.repeat(rows.sum(1), np.diff(rows.indptr))
+        return rows
+
+    def _best_run(self, joint: Any, k: int) -> tuple[Floats, int]:
+        """Return p(t, y) and the number of passes for the best of the restarts."""
+        from infoclust.kl.sequential import sequential_run  # deferred: numba is slow to import
+
+        if self.solver == "batch" and joint.nnz == np.prod(joint.shape):
+            joint = joint.toarray()
+
+        def run(rng: np.random.Generator) -> tuple[float, Ints, int]:
+            if self.solver == "batch":
+                labels, steps = batch_run(joint, k, self.max_iter, rng)
+            else:
+                start = rng.permutation(joint.shape[0]) % k
+                labels, steps = sequential_run(
+                    joint, start, k, self.max_iter, _RESTART_TOLERANCE, rng
+                )
+            return mutual_information(cluster_joint(joint, labels, k)), labels, steps
+
+        rng = np.random.default_rng(draw_seed(self.random_state))
+        worth_threads = sparse.issparse(joint) and joint.nnz * k > 50_000  # BLAS has its own
+        runs = Parallel(n_jobs=self.n_jobs if worth_threads else 1, prefer="threads")(
+            delayed(run)(child) for child in rng.spawn(self.n_init)
+        )
+        _, labels, steps = max(runs, key=lambda result: round(result[0], 12))
+        if self.solver == "sequential" and steps < self.max_iter:
+            labels, more = sequential_run(joint, labels, k, self.max_iter - steps, 0, rng)
+            steps += more
+        return cluster_joint(joint, labels, k), steps
+
+    def _predict(self, rows: Any) -> Ints:
+        return self._assign(rows, self.cluster_centers_ * self.cluster_weights_[:, None])
+
+    def _assign(self, rows: Any, table: Floats) -> Ints:
+        """Label `rows` against the clusters p(t, y), ignoring words that no cluster has."""
+        from infoclust.kl.sequential import cheapest_merge
+
+        if not (seen := table.any(0)).all():
+            rows, table = rows[:, seen], table[:, seen]
+        totals = rows.sum(1)
+        if self.solver == "batch":
+            labels = cross_entropy(rows, table / table.sum(1, keepdims=True)).argmin(1)
+        else:
+            scale = self._new_row_mass / np.where(totals > 0, totals, 1)
+            labels = cheapest_merge(_scale_rows(rows, scale), table)
+        return np.where(totals > 0, labels, 0)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.positive_only = True
+        return tags
+
+
+def _check_weights(sample_weight: Any, n_rows: int) -> Floats:
+    if sample_weight is None:
+        return np.ones(n_rows)
+    weights: Floats = check_array(
+        sample_weight,
+        ensure_2d=False,
+        dtype=np.float64,
+        ensure_non_negative=True,
+        input_name="sample_weight",
+    )
+    if weights.shape != (n_rows,):
+        raise ValueError(f"sample_weight has shape {weights.shape}, expected ({n_rows},).")
+    return weights
+
+
+def _merge_repeats(rows: Any, weights: Floats) -> tuple[Ints, Floats]:
+    """Return the position and the total p(x) of each distinct row that has words and weight.
+
+    Rows are told apart, and ordered, by one fixed random projection. So repeats always share
+    a cluster, and shuffling the rows does not change the result.
+    """
+    (usable,) = np.nonzero((np.diff(rows.indptr) > 0) & (weights > 0))
+    if len(usable) == 0:
+        raise ValueError("Nothing to cluster: every row is all zeros or has zero sample weight.")
+    keys = rows @ np.random.default_rng(0).standard_normal(rows.shape[1])
+    _, first, group = np.unique(keys[usable], return_index=True, return_inverse=True)
+    masses = np.bincount(group, weights[usable])
+    return usable[first], masses / masses.sum()
+
+
+def _scale_rows(rows: Any, factors: Floats) -> Any:
+    data = rows.data * np.repeat(factors, np.diff(rows.indptr))
+    return sparse.csr_array((data, rows.indices, rows.indptr), shape=rows.shape)

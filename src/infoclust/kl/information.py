@@ -1,0 +1,38 @@
+"""The quantities that both solvers are built on.
+
+`joint` is always the matrix p(x, y): rows are documents, and all its entries sum to 1.
+"""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.special import rel_entr
+
+from infoclust._types import Floats, Ints
+
+# Stands in for a probability of zero, so that a missing word costs very much but not infinity.
+FLOOR = 1e-100
+
+
+def cluster_joint(joint: Any, labels: Ints, n_clusters: int) -> Floats:
+    """Return p(t, y), of shape (clusters, words): the sum of each cluster's rows of p(x, y)."""
+    n_rows = len(labels)
+    places = np.array([labels, np.arange(n_rows)], dtype=np.int32)  # or scipy widens joint's
+    members = sparse.csr_array((np.ones(n_rows), tuple(places)), shape=(n_clusters, n_rows))
+    sums = members @ joint
+    return np.asarray(sums.toarray() if sparse.issparse(sums) else sums)
+
+
+def mutual_information(table: Floats) -> float:
+    """Return I(T;Y) = sum p(t, y) log(p(t, y) / (p(t) p(y))), in nats, for a dense p(t, y).
+
+    >>> round(mutual_information(np.array([[0.5, 0.0], [0.0, 0.5]])), 4)  # log 2
+    0.6931
+    """
+    return max(0.0, float(rel_entr(table, np.outer(table.sum(1), table.sum(0))).sum()))
+
+
+def cross_entropy(rows: Any, centers: Floats) -> Floats:
+    """Return -sum_y rows[x, y] log centers[t, y]: KL[row || centre] plus the row's entropy."""
+    return np.asarray(rows @ -np.log(np.maximum(centers, FLOOR)).T)

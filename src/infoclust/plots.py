@@ -1,0 +1,128 @@
+"""One plot style for the course, and the pictures that several lessons share.
+
+The colours are Okabe and Ito's, which readers with any common colour blindness can tell apart,
+and groups differ in marker or line as well. Labels that come from data are never read as TeX.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.rcsetup import cycler
+from numpy.typing import ArrayLike
+
+from infoclust.course import in_batch_run
+
+COLORS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#999999")
+MARKERS = "o^sDvP*X<"  # one more than the colours, so that 72 groups differ
+
+
+def use_style() -> None:
+    """Apply the course's style to every figure made from now on."""
+    plt.rcParams.update(
+        {
+            "axes.prop_cycle": cycler(color=COLORS, linestyle=["-", "--", "-.", ":"] * 2),
+            "axes.spines.right": False,
+            "axes.spines.top": False,
+            "axes.titlesize": 11,
+            "figure.constrained_layout.use": True,
+            "figure.dpi": 90,
+            "figure.figsize": (6.5, 3.5),
+            "image.cmap": "cividis",
+            "legend.frameon": False,
+        }
+    )
+
+
+def plot_groups(
+    points: ArrayLike,
+    labels: ArrayLike,
+    names: Sequence[str] | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Scatter (rows, 2) `points` by label, with a legend if the labels 0, 1, ... have `names`."""
+    ax = ax or plt.subplots()[1]
+    xy, groups = np.asarray(points), np.asarray(labels)
+    present = np.unique(groups)
+    handles = [
+        ax.scatter(
+            xy[groups == group, 0],
+            xy[groups == group, 1],
+            s=14,
+            color=COLORS[group % len(COLORS)],
+            marker=MARKERS[group % len(MARKERS)],
+            linewidths=0,
+        )
+        for group in present
+    ]
+    if names is not None:
+        legend = ax.legend(handles, [names[group] for group in present], markerscale=1.6)
+        for text in legend.get_texts():
+            text.set_parse_math(False)
+    return ax
+
+
+def plot_contingency(
+    classes: ArrayLike,
+    labels: ArrayLike,
+    class_names: Sequence[str],
+    cluster_names: Sequence[str] | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Count the rows of each class in each cluster, shaded by their share of the cluster."""
+    ax = ax or plt.subplots()[1]
+    clusters = np.asarray(labels)
+    table = np.zeros((clusters.max() + 1, len(class_names)), dtype=int)
+    np.add.at(table, (clusters, np.asarray(classes)), 1)
+    shares = table / np.maximum(table.sum(1, keepdims=True), 1)
+    ax.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
+    for row, column in zip(*np.nonzero(table), strict=True):
+        color = "white" if shares[row, column] > 0.55 else "black"
+        ax.text(column, row, table[row, column], ha="center", va="center", color=color, size=9)
+    rows = [str(t) for t in range(len(table))] if cluster_names is None else cluster_names
+    slant: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"}
+    ax.set_xticks(range(len(class_names)), class_names, parse_math=False, **slant)
+    ax.set_yticks(range(len(table)), rows, parse_math=False)
+    ax.set(xlabel="true class", ylabel="cluster")
+    return ax
+
+
+def plot_scores(scores: Mapping[str, float], measure: str, ax: Axes | None = None) -> Axes:
+    """Draw one labelled bar per method, for a `measure` that runs from 0 to 1."""
+    methods, values = zip(*scores.items(), strict=True)
+    ax = ax or plt.subplots(figsize=(6.5, 0.8 + 0.35 * len(values)))[1]
+    ax.bar_label(ax.barh(range(len(values)), values, height=0.65), fmt="%.2f", padding=3)
+    ax.set_yticks(range(len(values)), methods, parse_math=False)
+    ax.set(xlim=(0, 1), xlabel=measure)
+    ax.invert_yaxis()
+    return ax
+
+
+def slider(draw: Callable[..., object], **options: Sequence[Any]) -> None:
+    """Give each keyword argument of `draw` a slider over its options, and redraw as it moves.
+
+    Widgets swallow exceptions and can hang a batch run. So under `infoclust run` this calls
+    `draw` at both ends of the sliders instead, discarding the figures: a broken plot fails the run.
+    """
+    if in_batch_run():
+        for end in (0, -1):
+            with plt.ioff():
+                draw(**{name: values[end] for name, values in options.items()})
+                plt.gcf().draw_without_rendering()
+            plt.close("all")
+        print("(A slider appears here when you run this cell in JupyterLab.)")
+        return
+
+    from ipywidgets import SelectionSlider, interact
+
+    def redraw(**values: Any) -> None:
+        draw(**values)
+        plt.show()
+
+    sliders = {
+        name: SelectionSlider(options=list(values), continuous_update=False)
+        for name, values in options.items()
+    }
+    interact(redraw, **sliders)
