@@ -5,7 +5,6 @@ This takes about two hours on two cores. Scores are cached in results/, so it ca
 
 import pandas as pd
 from sklearn.feature_extraction.text import TfidfTransformer
-from sklearn.preprocessing import StandardScaler
 
 from benchmarks.common import k_means, minilm_embeddings
 from infoclust import (
@@ -30,10 +29,8 @@ def generative(texts, k, seed, **settings):
 def baselines(texts, k):
     """Yield (method, seed, labels) for the methods that generative clustering is compared with."""
     counts = WordCounter().fit_transform(texts)
-    pooled = QueryScorer(cache_dir=CACHE).pooled_states(texts)
     features = {
         "MiniLM + k-means": minilm_embeddings(texts),
-        "pooled flan-t5 + k-means": StandardScaler().fit_transform(pooled),
         "TF-IDF + k-means": TfidfTransformer(sublinear_tf=True).fit_transform(counts),
     }
     for seed in SEEDS:

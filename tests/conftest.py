@@ -39,7 +39,7 @@ def finds_both_topics():
 
 @pytest.fixture(scope="session")
 def tiny_model(tmp_path_factory):
-    """Return a function that saves a small random model of a real architecture, and its tokenizer."""
+    """Return a function that saves a small random model of a real architecture."""
     import torch
 
     made = {}

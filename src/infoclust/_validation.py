@@ -51,12 +51,19 @@ def check_enough_rows(n_samples: int, n_clusters: int) -> None:
         raise ValueError(f"n_samples={n_samples} should be >= n_clusters={n_clusters}.")
 
 
+def check_seed(random_state: object) -> None:
+    """Refuse a `random_state` that is not None, a NumPy generator or an integer from 0 up."""
+    if isinstance(random_state, np.random.RandomState | np.random.Generator | None):
+        return
+    if not isinstance(random_state, Integral) or int(random_state) < 0:
+        raise ValueError(f"random_state must be None or an integer >= 0, got {random_state!r}.")
+
+
 def draw_seed(random_state: Seed) -> int:
     """Turn any `random_state` into one integer, without touching NumPy's global state."""
+    check_seed(random_state)
     if isinstance(random_state, np.random.RandomState):
         return int(random_state.randint(2**31))
     if random_state is None or isinstance(random_state, np.random.Generator):
         return int(np.random.default_rng(random_state).integers(2**31))
-    if not isinstance(random_state, Integral) or random_state < 0:
-        raise ValueError(f"random_state must be None or an integer >= 0, got {random_state!r}.")
     return int(random_state)

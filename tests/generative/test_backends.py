@@ -128,7 +128,7 @@ def test_precision_and_batching_barely_change_the_scores(device):
 def test_trees_hold_each_query_once_along_one_path(seed):
     rng = np.random.default_rng(seed)
     queries = [tuple(rng.integers(1, 4, n).tolist()) for n in rng.integers(1, 7, 60)]
-    rebuilt = {j: () for j in range(len(queries))}
+    rebuilt = dict.fromkeys(range(len(queries)), ())
     for tree in prefix_trees(queries, 0, torch.device("cpu"), max_nodes=10):
         for j, node, token in tree.edges.T.tolist():
             assert tree.tokens[tree.visible[node]].tolist() == [0, *rebuilt[j]]

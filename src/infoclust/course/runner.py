@@ -18,12 +18,14 @@ import papermill
 from jinja2 import DictLoader
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from nbconvert import HTMLExporter
+from traitlets.config import Config
 
 from infoclust.course import BATCH_VARIABLE
 from infoclust.course.parameters import declared_parameters, parse_overrides
 from infoclust.course.results import recorded
 
 _LIBRARIES = ("infoclust", "numpy", "scipy", "scikit-learn", "numba", "torch", "transformers")
+_WIDGET = "application/vnd.jupyter.widget-view+json"
 _KERNEL_ENVIRONMENT = {
     BATCH_VARIABLE: "1",
     "TQDM_DISABLE": "1",
@@ -92,6 +94,7 @@ def _execute(notebook: Any, overrides: dict[str, Any], timeout: int | None, fail
                 kernel_name="python3",
                 language="python",
                 execution_timeout=timeout,
+                config=Config(KernelManager={"transport_encryption": "auto"}),
                 progress_bar=sys.stderr.isatty(),
             )
         except (papermill.PapermillExecutionError, CellTimeoutError, DeadKernelError) as error:
@@ -115,5 +118,7 @@ def _tidy(notebook: Any) -> None:
         cell.id = f"cell-{position}"
         for key in ("papermill", "execution"):
             cell.metadata.pop(key, None)
+        if "outputs" in cell:  # without the widgets' state, their views are litter
+            cell.outputs = [out for out in cell.outputs if _WIDGET not in out.get("data", {})]
         if not cell.metadata.get("tags"):
             cell.metadata.pop("tags", None)

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from infoclust._types import Ints, Seed
 from infoclust._validation import check_choice, check_counts, draw_seed
@@ -110,6 +111,7 @@ def load_dataset(
     *,
     classes: Sequence[str] | None = None,
     n_samples: int | None = None,
+    balanced: bool = False,
     random_state: Seed = 0,
 ) -> Dataset:
     """Load one of `DATASETS`, whole and in its file's order unless told otherwise.
@@ -121,6 +123,7 @@ def load_dataset(
     ----------
     classes : keep only the rows of these classes.
     n_samples : then draw this many rows at random, or shuffle them all if there are fewer.
+    balanced : in that draw, take from the classes in turn for as long as each has rows left.
     random_state : the seed of that draw.
 
     Examples
@@ -140,7 +143,13 @@ def load_dataset(
         keep = keep[np.isin(labels, list(classes))]
     if n_samples is not None:
         check_counts(n_samples=n_samples)
-        keep = np.random.default_rng(draw_seed(random_state)).permutation(keep)[:n_samples]
+        keep = np.random.default_rng(draw_seed(random_state)).permutation(keep)
+        if balanced:
+            turn = pd.Series(keep).groupby(labels[keep]).cumcount()
+            keep = keep[np.argsort(turn.to_numpy(), kind="stable")]
+        keep = keep[:n_samples]
+    elif balanced:
+        raise ValueError("balanced=True needs n_samples.")
     names, target = np.unique(labels[keep], return_inverse=True)
     if isinstance(rows, list):
         return Dataset([rows[i] for i in keep], target, names.tolist(), None, description)

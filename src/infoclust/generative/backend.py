@@ -24,7 +24,7 @@ class Backend(Protocol):
     def glance(self, inputs: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
         """Return what is known before any token is written: two states, and the first logits.
 
-        The states, of shape (inputs, 2, width), are the mean over the input and the one that writes.
+        The states, (inputs, 2, width), are the mean over the input and the one that writes.
         """
 
     def writer(self, inputs: Sequence[Tokens]) -> NextLogits:

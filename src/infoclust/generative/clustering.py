@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClusterMixin, clone
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from infoclust._types import Floats, Ints, Seed
@@ -19,6 +20,7 @@ from infoclust._validation import (
 )
 from infoclust.generative.weights import clip_limits, importance_weights, log_proposal
 from infoclust.kl.clustering import KLClustering
+from infoclust.kl.words import tokenize
 
 
 class GenerativeClustering(ClusterMixin, BaseEstimator):
@@ -133,28 +135,21 @@ class GenerativeClustering(ClusterMixin, BaseEstimator):
     def predict(self, texts: Iterable[str] | Floats) -> Ints:
         """Assign new documents, each on its own."""
         weights = self.embed(texts)
-        return self._renumber(self._solver.predict(weights), weights.any(1))
+        return self._renumber(self._solver.predict(weights), np.asarray(weights.any(1)))
 
     def top_queries(self, n: int = 10, queries: Sequence[str] | None = None) -> list[list[str]]:
-        """Return for each cluster the `n` queries that set it apart most, without repeats.
+        """Return for each cluster `n` of the queries that set it apart most.
 
-        `queries` names the columns of precomputed scores.
+        Among the most telling, those are preferred that have a real word and repeat none of an
+        earlier one's. `queries` names the columns of precomputed scores.
         """
         check_is_fitted(self, "labels_")
         check_counts(n=n)
-        names = self.queries_ if queries is None else queries
-        ranked = self._solver.top_words(names, len(self.queries_))
-        tops = []
-        for t in self._order:
-            distinct: dict[str, str] = {}
-            for query in ranked[t]:
-                distinct.setdefault(query.lower().strip(" ,.:"), query)
-            distinct.pop("", None)
-            tops.append(list(distinct.values())[:n])
-        return tops
+        ranked = self._solver.top_words(self.queries_ if queries is None else queries, 8 * n)
+        return [_varied(list(dict.fromkeys(ranked[t])), n) for t in self._order]
 
     def typical_documents(self, n: int = 3) -> list[list[int]]:
-        """Return for each cluster the positions of the `n` distinct documents nearest its centre."""
+        """Return for each cluster the positions of its `n` most central distinct documents."""
         check_is_fitted(self, "labels_")
         typical = self._solver.typical_documents(n)
         return [typical[t] for t in self._order]
@@ -210,3 +205,15 @@ class GenerativeClustering(ClusterMixin, BaseEstimator):
 
     def _renumber(self, labels: Ints, has_text: NDArray[np.bool_]) -> Ints:
         return np.where(has_text, np.argsort(self._order)[labels], 0)
+
+
+def _varied(ranked: list[str], n: int) -> list[str]:
+    """Pick `n` of the `ranked` queries, passing over fragments and rewordings while others last."""
+    fresh, seen = [], set[str]()
+    for query in ranked:
+        words = [word for word in tokenize(query, ENGLISH_STOP_WORDS) if len(word.encode()) > 2]
+        stems = {word[:5] for word in words}
+        if stems and not stems & seen:
+            fresh.append(query)
+            seen |= stems
+    return list(dict.fromkeys(fresh + ranked))[:n]

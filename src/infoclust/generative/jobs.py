@@ -76,7 +76,7 @@ class Runner:
 
 
 def _batches(items: set[Item], step: int, budget: int) -> Iterator[list[Item]]:
-    """Group items whose lengths round up to the same multiple of `step`, `budget` tokens a batch."""
+    """Batch items whose lengths round up to one multiple of `step`, `budget` tokens at a time."""
 
     def width(item: Item) -> int:
         return -(-len(item[0]) // step) * step

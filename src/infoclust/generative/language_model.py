@@ -1,6 +1,7 @@
 """Load a language model once per process, on the right device and in the right precision."""
 
 import hashlib
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,6 +17,11 @@ from infoclust.generative.general import GeneralBackend
 from infoclust.generative.t5 import T5Backend, is_tunable
 
 PRECISIONS = ("auto", "float32", "bfloat16")
+
+# oneDNN and torch's wrapper of it each keep a compiled kernel for the last 1,024 shapes of matrix,
+# which comes to half a gigabyte. Batches arrive sorted by length, so a few are as good.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "96")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "96")
 
 
 @dataclass(frozen=True)
@@ -60,7 +66,7 @@ def _has_fast_bfloat16(device: torch.device) -> bool:
     return (
         device.type == "cpu"
         and torch.backends.cpu.get_cpu_capability() == "AVX512"
-        and torch.cpu._is_avx512_bf16_supported()
+        and bool(torch.cpu._is_avx512_bf16_supported())
     )
 
 

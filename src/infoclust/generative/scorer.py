@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from infoclust._types import Floats, Seed
 from infoclust._validation import check_counts, check_texts, draw_seed
@@ -87,13 +87,13 @@ class QueryScorer(TransformerMixin, BaseEstimator):
         *,
         prompt: str | Sequence[str] | None = None,
         n_queries: int = 1200,
-        n_prefixes: int | None = 168,
+        n_prefixes: int | None = 144,
         queries: Sequence[str] | None = None,
         max_doc_tokens: int = 64,
         max_sampling_tokens: int | None = None,
         max_query_tokens: int = 3,
         precision: str = "auto",
-        n_landmarks: int | str | None = "auto",
+        n_landmarks: int | str | None = None,
         device: str = "auto",
         cache_dir: str | Path | None = None,
         n_jobs: int | None = None,
@@ -139,8 +139,12 @@ class QueryScorer(TransformerMixin, BaseEstimator):
         self.query_ids_ = [list(query) for block in blocks for query in block.queries]
         self.query_prompts_ = [block.prompt for block in blocks for _ in block.queries]
         if own is None:
-            texts = self._runner.model.tokenizer.batch_decode(self.query_ids_, True)
-            self.queries_ = [text.strip() for text in texts]
+            tokenizer = self._runner.model.tokenizer
+            self.queries_ = [  # one that is only a space or an end token is named by its tokens
+                tokenizer.decode(ids, skip_special_tokens=True).strip()
+                or "".join(tokenizer.convert_ids_to_tokens(ids))
+                for ids in self.query_ids_
+            ]
         else:
             self.queries_ = own * len(blocks)
         return self
@@ -167,16 +171,26 @@ class QueryScorer(TransformerMixin, BaseEstimator):
             warnings.warn(self._unreadable(n_unreadable, len(texts)), stacklevel=2)
         return scores
 
-    def pooled_states(self, texts: Iterable[str]) -> Floats:
-        """Return the model's mean hidden state over each bare document: the usual embedding.
+    def fit_transform(self, texts: Iterable[str], y: None = None) -> Floats:
+        """Fit on `texts` and score them. They are read once, so a generator will do."""
+        texts = check_texts(texts)
+        return self.fit(texts).transform(texts)
 
-        This is the baseline that generative clustering is compared with. It needs no `fit`.
+    def pooled_states(self, texts: Iterable[str], writing: bool = False) -> Floats:
+        """Return the mean hidden state over each prompted document, the prompts side by side.
+
+        This usual kind of embedding is the baseline for generative clustering; it needs no `fit`.
+        With `writing`, each mean is followed by the state from which the answer starts.
         """
         texts = check_texts(texts)
-        self._checked_settings()
-        inputs = self._read("{}", texts, self.max_doc_tokens, 1).inputs
-        with self._bar("Embedding", len(inputs)) as bar:
-            return np.hsplit(self._runner.map(jobs.glance, inputs, (), bar.update), 2)[0]
+        prompts, _ = self._checked_settings()
+        parts = []
+        with self._bar("Embedding", len(texts) * len(prompts)) as bar:
+            for prompt in prompts:
+                inputs = self._read(prompt, texts, self.max_doc_tokens, 1).inputs
+                both = self._runner.map(jobs.glance, inputs, (), bar.update)
+                parts.append(both if writing else np.hsplit(both, 2)[0])
+        return np.hstack(parts)
 
     def get_feature_names_out(self, input_features: None = None) -> Any:
         """Return `queries_`, under the name that pipelines use."""

@@ -20,7 +20,8 @@ from infoclust.generative.backend import NextLogits, Tokens
 from infoclust.generative.prefix_tree import PrefixTree, prefix_trees
 
 _HIDDEN = -1e9  # added to the attention score of a position that may not be seen
-_ACTIVATIONS = {
+# transformers' name -> (the function, oneDNN's description of it)
+_ACTIVATIONS: dict[str, tuple[Any, tuple[str, list[float], str]]] = {
     "relu": (functional.relu, ("relu", [], "")),
     "gelu_new": (lambda x: functional.gelu(x, approximate="tanh"), ("gelu", [], "tanh")),
 }
@@ -97,7 +98,7 @@ class T5Backend:
             head *= config.d_model**-0.5
         head -= head.mean(0)  # the softmax is the same, and smaller logits round less
         self.head = head.to(like)
-        self.head_blocks = [_Linear(w, like) for w in head.split(512 if like.is_cpu else 8192)]
+        self.head_blocks = [_Linear(w, like) for w in head.split(1024 if like.is_cpu else 8192)]
 
     def log_probs(self, inputs: Sequence[Tokens], queries: tuple[Tokens, ...]) -> Tensor:
         memory = self._remember(*self._encode(inputs))
@@ -105,7 +106,8 @@ class T5Backend:
         for tree in _trees(queries, self.start, self.device):
             states = self._decode(tree.tokens[None], tree.depths, tree.visible, memory)
             query, node, token = tree.edges
-            logits = torch.linalg.vecdot(states[:, node].float(), self.head[token].float())
+            wanted, column = token.unique(return_inverse=True)
+            logits = (states.float() @ self.head[wanted].float().T)[:, node, column]
             totals[:, query, tree.depths[node]] = logits - self._log_normalizer(states)[:, node]
         return totals.sum(2)
 

@@ -25,7 +25,7 @@ def log_proposal(log_probs: Floats, power: float) -> Floats:
 
     The power 2 alpha gives the weights the least variance; the power 1 gives the plain mean.
     """
-    return np.asarray(logsumexp(power * log_probs, axis=0) - np.log(len(log_probs))) / power
+    return np.asarray((logsumexp(power * log_probs, axis=0) - np.log(len(log_probs))) / power)
 
 
 def importance_weights(log_probs: Floats, log_phi: Floats, alpha: float) -> Floats:
@@ -35,4 +35,5 @@ def importance_weights(log_probs: Floats, log_phi: Floats, alpha: float) -> Floa
     [[2.0, 0.5]]
     """
     # The bounds keep a new, wildly unlike document's weights positive and their sum finite.
-    return np.asarray(np.exp(np.clip(alpha * (log_probs - log_phi), -600, 600)))
+    exponents = alpha * (log_probs - log_phi)
+    return np.asarray(np.exp(exponents.clip(-300, 300, out=exponents), out=exponents))

@@ -3,11 +3,10 @@
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from scipy.special import entr
 
 from infoclust._types import Ints
-from infoclust.kl.information import cluster_joint, cross_entropy
+from infoclust.kl.information import cluster_joint, cross_entropy, row_entropies
 
 
 def batch_run(
@@ -16,19 +15,15 @@ def batch_run(
     """Alternate assignments and centroids from random rows; return labels and the steps taken.
 
     A word missing from a centroid makes the divergence infinite, which would pin every sparse
-    row to its first cluster. So for a sparse `joint` the centroids are mixed with the uniform
-    distribution, by a share that is annealed to zero (Dhillon and Guan 2003).
+    row to its first cluster. So the centroids are mixed with the uniform distribution, by a share
+    that starts higher the sparser `joint` is and is annealed to zero (Dhillon and Guan 2003).
     """
     n_rows, n_words = joint.shape
-    if is_sparse := sparse.issparse(joint):
-        entropies = sparse.csr_array((entr(joint.data), joint.indices, joint.indptr)).sum(1)
-    else:
-        entropies = entr(joint).sum(1)
-    entropies -= entr(joint.sum(1))  # now p(x) H(Y|x)
+    entropies = row_entropies(joint) - entr(joint.sum(1))  # p(x) H(Y|x)
 
     seeds = rng.choice(n_rows, n_clusters, replace=False)
     table = cluster_joint(joint[seeds], np.arange(n_clusters), n_clusters)
-    prior = 0.9 if is_sparse else 0.0
+    prior = 0.9 * (1 - joint.size / (n_rows * n_words))  # a sparse array's size omits its zeros
     labels = np.full(n_rows, -1)
     for step in range(1, max_iter + 1):  # noqa: B007 - the last value is returned
         centers = (1 - prior) * table / table.sum(1, keepdims=True) + prior / n_words

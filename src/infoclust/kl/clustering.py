@@ -7,16 +7,22 @@ from typing import Any, Self
 import numpy as np
 from joblib import Parallel, delayed
 from scipy import sparse
-from scipy.special import entr
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.preprocessing import normalize
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from infoclust._types import Floats, Ints, Seed
-from infoclust._validation import check_choice, check_counts, check_enough_rows, draw_seed
+from infoclust._validation import (
+    check_choice,
+    check_counts,
+    check_enough_rows,
+    check_seed,
+    draw_seed,
+)
 from infoclust.kl.batch import batch_run
-from infoclust.kl.information import cluster_joint, cross_entropy, mutual_information
+from infoclust.kl.information import cluster_joint, cross_entropy, mutual_information, row_entropies
 
 SOLVERS = ("sequential", "batch")
 
@@ -90,8 +96,7 @@ class KLClustering(ClusterMixin, BaseEstimator):
         distinct, masses = _merge_repeats(rows, weights)
         k = min(self.n_clusters, len(distinct))
 
-        joint = _scale_rows(rows[distinct], masses)
-        table, self.n_iter_ = self._best_run(joint, k)
+        table, self.n_iter_ = self._best_run(_scale_rows(rows[distinct], masses), k)
         self._new_row_mass = masses.min()
 
         # Take the labels from the rule that `predict` uses, even if the run was cut short.
@@ -102,11 +107,12 @@ class KLClustering(ClusterMixin, BaseEstimator):
         self.cluster_weights_ = table[order].sum(1)
         self.cluster_centers_ = table[order] / self.cluster_weights_[:, None]
         self.labels_ = self._predict(rows)
-        self.information_ = mutual_information(cluster_joint(joint, self.labels_[distinct], k))
+        shares = np.zeros(len(labels))
+        shares[distinct] = masses
+        self.information_ = mutual_information(cluster_joint(rows, self.labels_, k, shares))
 
-        entropies = sparse.csr_array((entr(rows.data), rows.indices, rows.indptr)).sum(1)
         costs = cross_entropy(rows, self.cluster_centers_)[np.arange(len(labels)), self.labels_]
-        self.divergences_ = np.maximum(costs - entropies, 0)
+        self.divergences_ = np.maximum(costs - row_entropies(rows), 0)
         self._distinct = np.sort(distinct)
         if self.n_clusters_ < self.n_clusters:
             warnings.warn(
@@ -157,17 +163,21 @@ class KLClustering(ClusterMixin, BaseEstimator):
         """Refuse invalid settings; a caller can do this before it prepares costly input."""
         check_counts(n_clusters=self.n_clusters, n_init=self.n_init, max_iter=self.max_iter)
         check_choice("solver", self.solver, SOLVERS)
+        check_seed(self.random_state)
 
     def _distributions(self, X: Any, reset: bool) -> Any:
         """Return p(y|x) as a canonical CSR array that shares no memory with `X`."""
+        is_flat = isinstance(X, list | tuple) or getattr(X, "ndim", None) == 1
+        first = next(iter(X), None) if is_flat else None
+        if isinstance(first, str):
+            raise ValueError("Expected counts, got texts: use WordCounter().fit_transform(texts).")
         X = validate_data(
             self, X, accept_sparse="csr", dtype=np.float64, ensure_non_negative=True, reset=reset
         )
-        rows = sparse.csr_array(X, copy=sparse.issparse(X))
+        rows = sparse.csr_array(X, copy=True) if sparse.issparse(X) else _compress(X)
         rows.sum_duplicates()
         rows.eliminate_zeros()
-        rows.data /= np.repeat(rows.sum(1), np.diff(rows.indptr))
-        return rows
+        return sparse.csr_array(normalize(rows, "l1", copy=False))
 
     def _best_run(self, joint: Any, k: int) -> tuple[Floats, int]:
         """Return p(t, y) and the number of passes for the best of the restarts."""
@@ -250,6 +260,14 @@ def _merge_repeats(rows: Any, weights: Floats) -> tuple[Ints, Floats]:
     return usable[first], masses / masses.sum()
 
 
+def _compress(X: Floats) -> Any:
+    """Convert to CSR in slices: scipy's route through coordinates takes five times the memory."""
+    step = max(1, 2**19 // X.shape[1])
+    slices = [sparse.csr_array(X[low : low + step]) for low in range(0, len(X), step)]
+    return sparse.vstack(slices, format="csr")
+
+
 def _scale_rows(rows: Any, factors: Floats) -> Any:
-    data = rows.data * np.repeat(factors, np.diff(rows.indptr))
+    data = np.repeat(factors, np.diff(rows.indptr))
+    data *= rows.data
     return sparse.csr_array((data, rows.indices, rows.indptr), shape=rows.shape)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.special import rel_entr
+from scipy.special import entr, rel_entr
 
 from infoclust._types import Floats, Ints
 
@@ -15,11 +15,17 @@ from infoclust._types import Floats, Ints
 FLOOR = 1e-100
 
 
-def cluster_joint(joint: Any, labels: Ints, n_clusters: int) -> Floats:
-    """Return p(t, y), of shape (clusters, words): the sum of each cluster's rows of p(x, y)."""
+def cluster_joint(
+    joint: Any, labels: Ints, n_clusters: int, weights: Floats | None = None
+) -> Floats:
+    """Return p(t, y), of shape (clusters, words): the sum of each cluster's rows of p(x, y).
+
+    With `weights` p(x), the rows are p(y|x) instead.
+    """
     n_rows = len(labels)
     places = np.array([labels, np.arange(n_rows)], dtype=np.int32)  # or scipy widens joint's
-    members = sparse.csr_array((np.ones(n_rows), tuple(places)), shape=(n_clusters, n_rows))
+    values = np.ones(n_rows) if weights is None else weights
+    members = sparse.csr_array((values, tuple(places)), shape=(n_clusters, n_rows))
     sums = members @ joint
     return np.asarray(sums.toarray() if sparse.issparse(sums) else sums)
 
@@ -36,3 +42,11 @@ def mutual_information(table: Floats) -> float:
 def cross_entropy(rows: Any, centers: Floats) -> Floats:
     """Return -sum_y rows[x, y] log centers[t, y]: KL[row || centre] plus the row's entropy."""
     return np.asarray(rows @ -np.log(np.maximum(centers, FLOOR)).T)
+
+
+def row_entropies(rows: Any) -> Floats:
+    """Return -sum_y u log u over each row of a dense or CSR matrix."""
+    if sparse.issparse(rows):
+        terms = sparse.csr_array((entr(rows.data), rows.indices, rows.indptr), shape=rows.shape)
+        return np.asarray(terms.sum(1))
+    return np.asarray(entr(rows).sum(1))

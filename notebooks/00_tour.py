@@ -1,0 +1,255 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # 0. A tour
+#
+# **What do these methods find in real news text, and how do they compare?**
+#
+# You need only know what clustering is: sorting things into groups without being told the groups.
+# The notebook runs in one to two minutes on a laptop, once it has downloaded the stories (38 MB) and
+# a language model (300 MB).
+
+# %% tags=["parameters"]
+seed = 0
+dataset = "reuters8"  # any set of texts that load_dataset knows
+n_topics = 5  # keep this many of its largest classes
+n_documents = 1400
+
+# %%
+import time
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from sklearn.cluster import KMeans
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.manifold import TSNE
+from sklearn.pipeline import make_pipeline
+
+from infoclust import (
+    GenerativeClustering,
+    KLClustering,
+    WordCounter,
+    clustering_scores,
+    load_dataset,
+    plots,
+    record,
+)
+
+plots.use_style()
+pd.set_option("display.max_colwidth", 80)
+
+# %% [markdown]
+# ## The stories
+#
+# These went out on the Reuters wire in 1987. Editors gave each a topic: takeovers (`acq`), oil
+# (`crude`), earnings (`earn`), currencies (`money-fx`) or trade. We take equally many of each,
+# then hide the topics from every method, and use them only to judge what it finds.
+
+# %%
+whole = load_dataset(dataset)
+largest = [whole.target_names[t] for t in np.argsort(-np.bincount(whole.target))[:n_topics]]
+news = load_dataset(
+    dataset, classes=largest, n_samples=n_documents, balanced=True, random_state=seed
+)
+k = len(news.target_names)
+
+print(news.description)
+stories = pd.DataFrame({"topic": np.array(news.target_names)[news.target], "text": news.data})
+stories.groupby("topic")["text"].agg(stories="size", example="first")
+
+# %% [markdown]
+# ## The usual first try
+#
+# Count the words of each story, and give the counts to k-means. Or, with more care, first reweight
+# them by TF-IDF, which shrinks common words and evens out the stories' lengths. In the pictures,
+# each row is a cluster and each column a true topic. A perfect result would have one cell in each.
+
+# %%
+labels, seconds = {}, {}
+
+
+def run(name, *steps):
+    started = time.perf_counter()
+    pipeline = make_pipeline(*steps)
+    labels[name] = pipeline.fit_predict(news.data)
+    seconds[name] = time.perf_counter() - started
+    return pipeline
+
+
+k_means = KMeans(k, n_init=10, random_state=seed)
+run("k-means on counts", WordCounter(), k_means)
+run("k-means on TF-IDF", WordCounter(), TfidfTransformer(sublinear_tf=True), k_means)
+
+fig, axes = plt.subplots(1, 2, figsize=(10, 3.2))
+for ax, name in zip(axes, labels, strict=True):
+    plots.plot_contingency(news.target, labels[name], news.target_names, ax=ax).set(title=name)
+plt.show()
+
+# %% [markdown]
+# Either way, some clusters mix topics while others split one. The methods of this course drop k-means'
+# question, *which stories lie close together?*, for another: **which grouping keeps the most
+# information?** They differ in what the information is about.
+#
+# ## Information about the words
+#
+# **KL clustering** looks for the groups that best predict which words a story uses. Each cluster is
+# named here by its most telling words.
+
+# %%
+by_words = run("KL clustering", WordCounter(), KLClustering(k, random_state=seed))
+counter, kl_model = by_words
+word_names = [" ".join(words) for words in kl_model.top_words(counter.words_, 4)]
+
+
+def show(name, cluster_names):
+    ax = plt.subplots(figsize=(8.5, 3.2))[1]
+    plots.plot_contingency(news.target, labels[name], news.target_names, cluster_names, ax)
+    ax.set(title=name)
+
+
+show("KL clustering", word_names)
+
+# %% [markdown]
+# (In the wire's shorthand, *cts* are cents, *mln* is million, *shr* is share and *vs* compares this
+# year's figure with last year's.)
+#
+# ## Information about what a language model would say
+#
+# **Generative clustering** asks a language model for each story's topic, keywords and title, and
+# looks for the groups that best predict its answers. The model knows that two stories can be about
+# one thing without sharing a word. Each cluster is named by its most telling answers. This is the
+# slow cell.
+
+# %%
+(generative,) = run("generative clustering", GenerativeClustering(k, random_state=seed))
+query_names = [" | ".join(queries) for queries in generative.top_queries(3)]
+show("generative clustering", query_names)
+
+# %% [markdown]
+# Here is the story nearest the centre of each cluster.
+
+# %%
+pd.DataFrame(
+    {
+        "stories": np.bincount(generative.labels_),
+        "a typical one": [news.data[i] for (i,) in generative.typical_documents(1)],
+    },
+    index=query_names,
+)
+
+# %% [markdown]
+# To cluster a story, the method describes it by how well each answer suits it. The map below (made
+# with t-SNE) puts stories with similar descriptions near each other. Its axes have no meaning.
+
+# %%
+shares = generative.embedding_ / generative.embedding_.sum(axis=1, keepdims=True)
+places = TSNE(random_state=seed).fit_transform(np.sqrt(shares))
+
+fig, (left, right) = plt.subplots(1, 2, figsize=(11, 5))
+plots.plot_groups(places, news.target, news.target_names, left).set(title="The editors' topics")
+plots.plot_groups(places, generative.labels_, query_names, right).set(title="The clusters found")
+for ax in (left, right):
+    ax.set_axis_off()
+    ax.get_legend().set(loc="upper center", bbox_to_anchor=(0.5, 0))
+plt.show()
+
+# %% [markdown]
+# A fitted model also places stories that it has never seen.
+
+# %%
+new = [
+    "OPEC ministers agree to cut crude oil output",
+    "Acme Corp agrees to acquire its smaller rival",
+]
+placed = pd.DataFrame(
+    {
+        "KL clustering": [word_names[t] for t in by_words.predict(new)],
+        "generative clustering": [query_names[t] for t in generative.predict(new)],
+    },
+    index=new,
+)
+placed
+
+# %% [markdown]
+# ## How they compare
+#
+# Three scores say how well clusters match the true topics. All are 1 for a perfect match.
+#
+# - **ACC**, accuracy: the share of stories that are right if each cluster is paired with one topic.
+# - **NMI**, normalised mutual information: how much a story's cluster tells you about its topic.
+# - **ARI**, adjusted Rand index: how often two stories are rightly together or apart; 0 is chance.
+
+# %%
+scores = pd.DataFrame(
+    {name: clustering_scores(news.target, found) for name, found in labels.items()}
+).T
+scores["seconds"] = pd.Series(seconds)
+plots.plot_scores(scores["NMI"].to_dict(), "NMI with the true topics")
+plt.show()
+scores.round(2)
+
+# %% [markdown]
+# Both information methods beat k-means here, and they are close to each other, though the language
+# model takes far longer. It pays on some corpora and loses on others, as
+# [lesson 3](03_generative_clustering.ipynb) shows. Topics of very unequal size make the task harder
+# for all of them: [lesson 1](01_kl_clustering.ipynb) shows why.
+#
+# ## Recap
+#
+# - A good clustering keeps information about something: the words, or a language model's answers.
+# - Such clusters can say what they are about, and can take in new documents.
+# - Words are almost free. A language model brings knowledge of its own, and costs time.
+#
+# ## Exercises
+#
+# Each solution is in the collapsed cell below its question.
+#
+# **1.** Ask for twice as many clusters. The model need not run again: its scores are kept in
+# `generative.log_probs_`, and `scorer="precomputed"` takes them in place of texts. Do the clusters
+# mix the topics more, or less?
+
+# %% jupyter={"source_hidden": true, "outputs_hidden": true} tags=["solution"]
+finer = GenerativeClustering(2 * k, scorer="precomputed", random_state=seed)
+finer.fit(generative.log_probs_)
+# Less. Purity is the share of stories that are of their cluster's commonest topic.
+purity = {
+    model.n_clusters: pd.crosstab(model.labels_, news.target).max(axis=1).sum() / len(news.data)
+    for model in (generative, finer)
+}
+pd.Series(purity, name="purity").rename_axis("clusters").round(2)
+
+# %% [markdown]
+# **2.** With your own documents there are no true topics. But you can ask how far two methods agree
+# with each other. Use `clustering_scores` on the two information methods.
+
+# %% jupyter={"source_hidden": true, "outputs_hidden": true} tags=["solution"]
+agreement = clustering_scores(labels["KL clustering"], labels["generative clustering"])
+pd.Series(agreement).round(2)
+
+# %% [markdown]
+# ## Where next
+#
+# | Lesson | Its question | Its paper |
+# |---|---|---|
+# | [1. KL clustering](01_kl_clustering.ipynb) | Why does k-means fail on word counts? | Slonim, Friedman and Tishby (2002) |
+# | [2. Importance sampling](02_importance_sampling.ipynb) | How do you compare distributions over all possible texts? | Du and Tanaka-Ishii (2025) |
+# | [3. Generative clustering](03_generative_clustering.ipynb) | Can a model's probabilities cluster documents? | the same |
+#
+# The last cell records the results behind this tour's claims, for `infoclust run` and the tests.
+
+# %%
+record(scores=scores, purity=purity, new_documents=placed)
