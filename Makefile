@@ -26,9 +26,11 @@ bench: .venv/installed  ## each method beside its peer; ONLY="kl scorer" picks s
 	$(INSTALL) --editable ".[bench]"
 	$(BIN)/python -m benchmarks $(ONLY)
 
+# The source is touched because Jupytext will not open a pair whose .ipynb is the newer.
 notebooks: .venv/installed  ## execute the .py sources again into their .ipynb twins
 	for name in $(LESSONS); do \
 	  $(BIN)/infoclust run notebooks/$$name.py && cp results/$$name.ipynb notebooks/ || exit; \
+	  touch notebooks/$$name.py; \
 	done
 
 lock:  ## needs uv

@@ -14,7 +14,7 @@ from infoclust.datasets import files
 from infoclust.generative.language_model import load_language_model
 from infoclust.generative.prompts import apply_prompt
 
-N_STORIES, N_PLAIN = 300, 12
+N_STORIES, N_PLAIN = 200, 8
 
 
 @torch.inference_mode()

@@ -124,8 +124,8 @@ def show(name, cluster_names):
 show("KL clustering", word_names)
 
 # %% [markdown]
-# (In the wire's shorthand, *cts* are cents, *mln* is million, *shr* is share and *vs* compares this
-# year's figure with last year's.)
+# (In the wire's shorthand, *cts* are cents, *dlrs* dollars, *stg* sterling, *mln* million and *shr*
+# share, and *vs* compares this year's figure with last year's.)
 #
 # ## Information about what a language model would say
 #
@@ -203,10 +203,9 @@ plt.show()
 scores.round(2)
 
 # %% [markdown]
-# Both information methods beat k-means here, and they are close to each other, though the language
-# model takes far longer. It pays on some corpora and loses on others, as
-# [lesson 3](03_generative_clustering.ipynb) shows. Topics of very unequal size make the task harder
-# for all of them: [lesson 1](01_kl_clustering.ipynb) shows why.
+# Both information methods beat k-means here. The language model takes far longer than the word
+# model, which pays on some corpora and not on others, as [lesson 3](03_generative_clustering.ipynb)
+# shows. Topics of very unequal size are harder: [lesson 1](01_kl_clustering.ipynb) shows why.
 #
 # ## Recap
 #
@@ -219,18 +218,16 @@ scores.round(2)
 # Each solution is in the collapsed cell below its question.
 #
 # **1.** Ask for twice as many clusters. The model need not run again: its scores are kept in
-# `generative.log_probs_`, and `scorer="precomputed"` takes them in place of texts. Do the clusters
-# mix the topics more, or less?
+# `generative.log_probs_`, and `scorer="precomputed"` takes them in place of texts. What finer
+# subjects appear?
 
 # %% jupyter={"source_hidden": true, "outputs_hidden": true} tags=["solution"]
 finer = GenerativeClustering(2 * k, scorer="precomputed", random_state=seed)
 finer.fit(generative.log_probs_)
-# Less. Purity is the share of stories that are of their cluster's commonest topic.
-purity = {
-    model.n_clusters: pd.crosstab(model.labels_, news.target).max(axis=1).sum() / len(news.data)
-    for model in (generative, finer)
-}
-pd.Series(purity, name="purity").rename_axis("clusters").round(2)
+finer_names = [" | ".join(queries) for queries in finer.top_queries(3, generative.queries_)]
+ax = plt.subplots(figsize=(8.5, 4.5))[1]
+plots.plot_contingency(news.target, finer.labels_, news.target_names, finer_names, ax)
+plt.show()
 
 # %% [markdown]
 # **2.** With your own documents there are no true topics. But you can ask how far two methods agree
@@ -252,4 +249,4 @@ pd.Series(agreement).round(2)
 # The last cell records the results behind this tour's claims, for `infoclust run` and the tests.
 
 # %%
-record(scores=scores, purity=purity, new_documents=placed)
+record(scores=scores, new_documents=placed)

@@ -33,6 +33,7 @@ import numpy as np
 import pandas as pd
 import torch
 import transformers
+from scipy.special import rel_entr
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
@@ -47,6 +48,7 @@ from infoclust import (
     plots,
     record,
 )
+from infoclust.generative.weights import query_focus
 
 plots.use_style()
 pd.set_option("display.max_colwidth", 90)
@@ -150,7 +152,7 @@ for each_prompt, some in queries.groupby("prompt", sort=False)["query"]:
 
 # %%
 scores = scorer.transform(news.data)
-model = GenerativeClustering(5, scorer="precomputed", random_state=seed).fit(scores)
+model = GenerativeClustering(5, scorer="precomputed", focus=False, random_state=seed).fit(scores)
 weights = model.embedding_
 
 # For the picture, sort the stories by true topic, and the queries by the topic they suit best.
@@ -203,16 +205,42 @@ pd.DataFrame(
 
 # %%
 by_rule = (weights @ np.log(model.cluster_centers_).T).argmax(axis=1)
+rule_agreement = np.mean(by_rule == model.labels_)
 assert np.array_equal(KLClustering(5, random_state=seed).fit_predict(weights), model.labels_)
-print(
-    f"The rule gives the fitted label for {np.mean(by_rule == model.labels_):.1%} of the stories."
-)
+print(f"The rule gives the fitted label for {rule_agreement:.1%} of the stories.")
 
 # %% [markdown]
 # (A borderline story can differ, since the sequential solver also allows for how it would move the
-# centre that it joins.) In place of top words, a cluster now has its most telling queries.
+# centre that it joins.)
+#
+# That is the heart of the paper's method, and we set `focus=False` to see it plainly.
+#
+# ## Focus
+#
+# By default the library adds one step. A query such as a firm's name says much about one story and
+# little about any cluster. So each column of $W$ is scaled by the share of its information that
+# these first clusters keep, and the solver runs again. With $P$ for the rows of $W$ scaled to sum
+# to 1, and $\bar P$ for their mean:
+#
+# $$\text{focus}_j = \frac{\sum_x c_{t(x)j} \log (c_{t(x)j} / \bar P_j)}
+# {\sum_x P_{xj} \log (P_{xj} / \bar P_j)}.$$
 
 # %%
+shares = weights / weights.sum(axis=1, keepdims=True)
+centers, overall = model.cluster_centers_[model.labels_], shares.mean(axis=0)
+focus = rel_entr(centers, overall).sum(axis=0) / rel_entr(shares, overall).sum(axis=0)
+joint = shares / len(shares)
+cluster_shares = np.bincount(model.labels_) / len(shares)
+assert np.allclose(focus, query_focus(joint, model.cluster_centers_, cluster_shares))
+
+ranked = queries["query"][np.argsort(-focus * readable)[: readable.sum()]]
+print(f"Kept in focus: {' | '.join(ranked[:6])}\nMuted: {' | '.join(ranked[-6:])}")
+
+# %% [markdown]
+# Now the default. In place of top words, a cluster has its most telling queries.
+
+# %%
+model = GenerativeClustering(5, scorer="precomputed", random_state=seed).fit(scores)
 names = [" | ".join(top) for top in model.top_queries(3, scorer.queries_)]
 ax = plots.plot_contingency(
     news.target, model.labels_, topics, names, plt.subplots(figsize=(8, 3.4))[1]
@@ -296,7 +324,9 @@ plt.show()
 
 # %%
 groups = ["alt.atheism", "comp.graphics", "rec.motorcycles", "sci.crypt"]
-posts = load_dataset("20newsgroups", classes=groups, n_samples=n_stories // 2, random_state=seed)
+posts = load_dataset(
+    "20newsgroups", classes=groups, n_samples=n_stories * 2 // 5, random_state=seed
+)
 generative = GenerativeClustering(
     4, scorer=QueryScorer(model_name, n_queries=300), random_state=seed
 )
@@ -371,7 +401,7 @@ pd.Series(by_queries, name="mean NMI").rename_axis("queries").round(2)
 record(
     nmi=contest,
     example_scores=pd.DataFrame(plain, index=["OPEC", "earnings"], columns=answers),
-    rule_agreement=np.mean(by_rule == model.labels_),
+    rule_agreement=rule_agreement,
     new_documents=assigned,
     nmi_by_prompt=by_prompt,
     nmi_on_posts=on_posts,

@@ -9,9 +9,9 @@ from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import make_pipeline
 
-from infoclust import GenerativeClustering, QueryScorer, clustering_accuracy
+from infoclust import GenerativeClustering, KLClustering, QueryScorer, clustering_accuracy
 
-PAPER = {"alpha": 0.25, "solver": "batch", "weighting": "mass"}
+PAPER = {"alpha": 0.25, "solver": "batch", "weighting": "mass", "focus": False}
 seeds = pytest.mark.parametrize("seed", range(4))
 
 
@@ -75,6 +75,21 @@ def test_a_querys_overall_probability_does_not_matter(seed):
     np.testing.assert_allclose(
         precomputed().fit(shifted).embedding_, precomputed().fit(scores).embedding_
     )
+
+
+@seeds
+def test_focus_is_the_share_of_each_querys_information_that_is_kept(seed):
+    scores, classes = planted(seed)
+    scores[:, :10] = np.random.default_rng(seed).normal(-30, 2, (len(scores), 10))  # only noise
+    model = precomputed().fit(scores)
+    assert clustering_accuracy(classes, model.labels_) == 1
+    rows = model.embedding_ / model.embedding_.sum(1, keepdims=True)
+    centers = np.array([rows[classes == t].mean(0) for t in range(3)])[classes]
+    kept, total = (np.mean(p * np.log(p / rows.mean(0)), axis=0) for p in (centers, rows))
+    np.testing.assert_allclose(model.focus_, kept / total)
+    assert np.median(model.focus_[:10]) < np.median(model.focus_[10:]) / 3
+    focused = KLClustering(3, random_state=0).fit(rows * model.focus_)
+    assert model.information_ == pytest.approx(focused.information_)
 
 
 def test_wildly_unlikely_rows_keep_finite_weights():

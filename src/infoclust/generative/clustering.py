@@ -1,5 +1,6 @@
 """The estimator: scores, then importance weights, then the KL solver."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from numbers import Real
 from typing import Any, Self
@@ -7,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClusterMixin, clone
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -18,7 +20,7 @@ from infoclust._validation import (
     check_texts,
     draw_seed,
 )
-from infoclust.generative.weights import clip_limits, importance_weights, log_proposal
+from infoclust.generative.weights import clip_limits, importance_weights, log_proposal, query_focus
 from infoclust.kl.clustering import KLClustering
 from infoclust.kl.words import tokenize
 
@@ -32,7 +34,7 @@ class GenerativeClustering(ClusterMixin, BaseEstimator):
         W[x, j] = (p(y_j|x) / phi_j)^alpha,    d(x, t) = mean_j W[x, j] log(p(y_j|x) / c[t, j]).
 
     Clusters are numbered from the largest. A blank document gets label 0 and has no effect on
-    the fit. The paper's settings are `alpha=0.25, solver="batch", weighting="mass"`.
+    the fit. The paper's settings are `alpha=0.25, solver="batch", weighting="mass", focus=False`.
 
     Parameters
     ----------
@@ -45,6 +47,8 @@ class GenerativeClustering(ClusterMixin, BaseEstimator):
         None does not.
     proposal : phi_j is the power mean of p(y_j|x) of order 2 alpha ("optimal") or 1 ("mean").
     weighting : p(x) is the same for all documents ("uniform") or the sum of their W ("mass").
+    focus : cluster once, scale each query by the share of its information that those clusters
+        keep, and cluster again. This mutes queries that describe single documents.
     solver, n_init, max_iter : as in `KLClustering`.
     random_state : the seed, also for a scorer that has none of its own.
 
@@ -54,6 +58,7 @@ class GenerativeClustering(ClusterMixin, BaseEstimator):
     log_probs_ : (documents, queries) the scores. Refit on them, as "precomputed", in a moment.
     embedding_ : (documents, queries) W for the fitted documents.
     queries_ : the name of each column.
+    focus_ : (queries,) the factor on each column of W when it is clustered; 1 without `focus`.
     cluster_centers_ : (clusters, queries) c, each row summing to 1.
     information_ : I(T;Y) over the sampled queries, in nats.
     scorer_ : the fitted scorer, or None.
@@ -75,6 +80,7 @@ class GenerativeClustering(ClusterMixin, BaseEstimator):
         clip: float | None = 5.0,
         proposal: str = "optimal",
         weighting: str = "uniform",
+        focus: bool = True,
         solver: str = "sequential",
         n_init: int = 10,
         max_iter: int = 100,
@@ -86,6 +92,7 @@ class GenerativeClustering(ClusterMixin, BaseEstimator):
         self.clip = clip
         self.proposal = proposal
         self.weighting = weighting
+        self.focus = focus
         self.solver = solver
         self.n_init = n_init
         self.max_iter = max_iter
@@ -107,10 +114,7 @@ class GenerativeClustering(ClusterMixin, BaseEstimator):
             self.queries_ = list(getattr(self, "feature_names_in_", numbered))
 
         self._fit_weights(self.log_probs_[self._has_text].astype(np.float64))
-        weights = self.embedding_
-        self._solver = solver.fit(
-            weights, sample_weight=weights.sum(1) if self.weighting == "mass" else None
-        )
+        self._solver = self._cluster(self.embedding_, solver)
 
         # The solver numbers clusters by weight; here they are numbered by their documents.
         self._order = np.argsort(-np.bincount(solver.labels_[self._has_text]), kind="stable")
@@ -135,7 +139,9 @@ class GenerativeClustering(ClusterMixin, BaseEstimator):
     def predict(self, texts: Iterable[str] | Floats) -> Ints:
         """Assign new documents, each on its own."""
         weights = self.embed(texts)
-        return self._renumber(self._solver.predict(weights), np.asarray(weights.any(1)))
+        return self._renumber(
+            self._solver.predict(weights * self.focus_), np.asarray(weights.any(1))
+        )
 
     def top_queries(self, n: int = 10, queries: Sequence[str] | None = None) -> list[list[str]]:
         """Return for each cluster `n` of the queries that set it apart most.
@@ -153,6 +159,21 @@ class GenerativeClustering(ClusterMixin, BaseEstimator):
         check_is_fitted(self, "labels_")
         typical = self._solver.typical_documents(n)
         return [typical[t] for t in self._order]
+
+    def _cluster(self, weights: Floats, solver: KLClustering) -> KLClustering:
+        """Fit `solver` to W, which is overwritten, and set `focus_`."""
+        masses = weights.sum(1)
+        shares = masses if self.weighting == "mass" else self._has_text.astype(float)
+        self.focus_: Floats = np.ones(weights.shape[1])
+        if self.focus:
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # once only
+                rough = clone(solver).set_params(n_init=min(self.n_init, 3))
+                rough.fit(weights, sample_weight=shares)
+            joint = weights * (shares / shares.sum() / np.where(masses > 0, masses, 1))[:, None]
+            self.focus_ = query_focus(joint, rough.cluster_centers_, rough.cluster_weights_)
+            del joint
+            weights *= self.focus_
+        return solver.fit(weights, sample_weight=shares)
 
     def _checked_solver(self) -> KLClustering:
         """Refuse bad settings now, before minutes go into scoring."""

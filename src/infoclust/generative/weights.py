@@ -4,7 +4,7 @@
 """
 
 import numpy as np
-from scipy.special import logsumexp
+from scipy.special import logsumexp, rel_entr
 
 from infoclust._types import Floats
 
@@ -37,3 +37,18 @@ def importance_weights(log_probs: Floats, log_phi: Floats, alpha: float) -> Floa
     # The bounds keep a new, wildly unlike document's weights positive and their sum finite.
     exponents = alpha * (log_probs - log_phi)
     return np.asarray(np.exp(exponents.clip(-300, 300, out=exponents), out=exponents))
+
+
+def query_focus(weights: Floats, centers: Floats, cluster_weights: Floats) -> Floats:
+    """Return for each query the share of its information that a clustering keeps, in [0, 1].
+
+    That is its term of I(T;Y) over its term of I(X;Y). It is near 0 for a query that suits a few
+    scattered documents, such as a firm's name, and near 1 for one that marks out whole clusters.
+    `weights` is W with each row scaled to sum to p(x).
+    """
+    overall = cluster_weights @ centers
+    kept = cluster_weights @ rel_entr(centers, overall)
+    expected = np.outer(weights.sum(1), weights.sum(0))
+    total = rel_entr(weights, expected, out=expected).sum(0)
+    # The floor keeps every query in play, and all alike if no cluster says anything.
+    return np.asarray(np.clip(kept / np.maximum(total, 1e-12), 1e-6, 1))

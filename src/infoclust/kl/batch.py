@@ -19,8 +19,6 @@ def batch_run(
     that starts higher the sparser `joint` is and is annealed to zero (Dhillon and Guan 2003).
     """
     n_rows, n_words = joint.shape
-    entropies = row_entropies(joint) - entr(joint.sum(1))  # p(x) H(Y|x)
-
     seeds = rng.choice(n_rows, n_clusters, replace=False)
     table = cluster_joint(joint[seeds], np.arange(n_clusters), n_clusters)
     prior = 0.9 * (1 - joint.size / (n_rows * n_words))  # a sparse array's size omits its zeros
@@ -31,8 +29,10 @@ def batch_run(
         previous, labels = labels, costs.argmin(1)
 
         # An empty cluster restarts from the row that loses most, among those with company.
-        losses = costs.min(1) - entropies
-        for empty in np.setdiff1d(np.arange(n_clusters), labels):
+        empties = np.setdiff1d(np.arange(n_clusters), labels)
+        if len(empties):
+            losses = costs.min(1) - row_entropies(joint) + entr(joint.sum(1))  # p(x) KL
+        for empty in empties:
             has_company = np.bincount(labels)[labels] > 1
             labels[np.where(has_company, losses, -np.inf).argmax()] = empty
 

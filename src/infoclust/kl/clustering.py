@@ -190,7 +190,9 @@ class KLClustering(ClusterMixin, BaseEstimator):
             if self.solver == "batch":
                 labels, steps = batch_run(joint, k, self.max_iter, rng)
             else:
-                start = rng.permutation(joint.shape[0]) % k
+                # Clusters grown from random rows end better than a random partition does, which
+                # tends to pack two small topics into one cluster.
+                start, _ = batch_run(joint, k, 2, rng)
                 labels, steps = sequential_run(
                     joint, start, k, self.max_iter, _RESTART_TOLERANCE, rng
                 )
