@@ -215,9 +215,10 @@ class GenerativeClustering(ClusterMixin, BaseEstimator):
         return scores, np.ones(len(scores), dtype=bool)
 
     def _fit_weights(self, log_probs: Floats) -> None:
+        """Set the clipping limits and the proposal from `log_probs`, which is overwritten."""
         self._limits = clip_limits(log_probs, self.clip)
         power = 2 * self.alpha if self.proposal == "optimal" else 1
-        self._log_phi = log_proposal(np.minimum(log_probs, self._limits), power)
+        self._log_phi = log_proposal(np.minimum(log_probs, self._limits, out=log_probs), power)
 
     def _weights(self, log_probs: Floats, has_text: NDArray[np.bool_]) -> Floats:
         weights = importance_weights(np.minimum(log_probs, self._limits), self._log_phi, self.alpha)

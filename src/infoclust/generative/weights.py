@@ -4,7 +4,7 @@
 """
 
 import numpy as np
-from scipy.special import logsumexp, rel_entr
+from scipy.special import rel_entr
 
 from infoclust._types import Floats
 
@@ -25,7 +25,8 @@ def log_proposal(log_probs: Floats, power: float) -> Floats:
 
     The power 2 alpha gives the weights the least variance; the power 1 gives the plain mean.
     """
-    return np.asarray((logsumexp(power * log_probs, axis=0) - np.log(len(log_probs))) / power)
+    log_sums = np.logaddexp.reduce(power * log_probs)  # scipy's logsumexp copies the matrix thrice
+    return np.asarray((log_sums - np.log(len(log_probs))) / power)
 
 
 def importance_weights(log_probs: Floats, log_phi: Floats, alpha: float) -> Floats:

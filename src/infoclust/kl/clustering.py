@@ -263,10 +263,12 @@ def _merge_repeats(rows: Any, weights: Floats) -> tuple[Ints, Floats]:
 
 
 def _compress(X: Floats) -> Any:
-    """Convert to CSR in slices: scipy's route through coordinates takes five times the memory."""
-    step = max(1, 2**19 // X.shape[1])
-    slices = [sparse.csr_array(X[low : low + step]) for low in range(0, len(X), step)]
-    return sparse.vstack(slices, format="csr")
+    """Convert to CSR directly: scipy's route through coordinates takes five times the memory."""
+    present = X != 0
+    index = np.int32 if X.size < 2**31 else np.int64
+    columns = np.broadcast_to(np.arange(X.shape[1], dtype=index), X.shape)[present]
+    starts = np.r_[0, present.sum(1).cumsum()].astype(index)
+    return sparse.csr_array((X[present], columns, starts), shape=X.shape)
 
 
 def _scale_rows(rows: Any, factors: Floats) -> Any:
