@@ -223,7 +223,8 @@ class KLClustering(ClusterMixin, BaseEstimator):
             labels = cross_entropy(rows, table / table.sum(1, keepdims=True)).argmin(1)
         else:
             scale = self._new_row_mass / np.where(totals > 0, totals, 1)
-            labels = cheapest_merge(_scale_rows(rows, scale), table)
+            scaled = sparse.csr_array((rows.data.copy(), rows.indices, rows.indptr), rows.shape)
+            labels = cheapest_merge(_scale_rows(scaled, scale), table)
         return np.where(totals > 0, labels, 0)
 
     def __sklearn_tags__(self) -> Tags:
@@ -272,6 +273,8 @@ def _compress(X: Floats) -> Any:
 
 
 def _scale_rows(rows: Any, factors: Floats) -> Any:
-    data = np.repeat(factors, np.diff(rows.indptr))
-    data *= rows.data
-    return sparse.csr_array((data, rows.indices, rows.indptr), shape=rows.shape)
+    """Multiply each row of a CSR array in place, in slices so that no second copy is made."""
+    for low in range(0, len(factors), 512):
+        starts = rows.indptr[low : low + 513]
+        rows.data[starts[0] : starts[-1]] *= np.repeat(factors[low : low + 512], np.diff(starts))
+    return rows
