@@ -155,15 +155,17 @@ scores = scorer.transform(news.data)
 model = GenerativeClustering(5, scorer="precomputed", focus=False, random_state=seed).fit(scores)
 weights = model.embedding_
 
-# For the picture, sort the stories by true topic, and the queries by the topic they suit best.
-rows = np.argsort(news.target, kind="stable")
+# For the picture, sort the stories by true topic and the queries by the topic they suit best,
+# and draw every fourth of each.
+rows = np.argsort(news.target, kind="stable")[::4]
 suits = np.array([weights[news.target == t].mean(axis=0) for t in range(5)])
-columns = np.lexsort((-suits.max(axis=0), suits.argmax(axis=0)))
-sizes = np.bincount(news.target)
+columns = np.lexsort((-suits.max(axis=0), suits.argmax(axis=0)))[::4]
+sizes = np.bincount(news.target[rows])
+pixels = {"aspect": "auto", "interpolation": "nearest"}
 
 fig, (left, right) = plt.subplots(1, 2, figsize=(10, 3.8), sharey=True)
-fig.colorbar(left.imshow(scores[rows][:, columns], aspect="auto"), ax=left)
-fig.colorbar(right.imshow(weights[rows][:, columns], aspect="auto", vmax=2), ax=right, extend="max")
+fig.colorbar(left.imshow(scores[rows][:, columns], **pixels), ax=left)
+fig.colorbar(right.imshow(weights[rows][:, columns], vmax=2, **pixels), ax=right, extend="max")
 left.set(title="Scores L, in nats", xlabel="queries", ylabel="stories")
 left.set_yticks(sizes.cumsum() - sizes / 2, topics)
 right.set(title="Weights W", xlabel="queries")

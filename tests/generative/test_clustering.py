@@ -86,7 +86,7 @@ def test_focus_is_the_share_of_each_querys_information_that_is_kept(seed):
     rows = model.embedding_ / model.embedding_.sum(1, keepdims=True)
     centers = np.array([rows[classes == t].mean(0) for t in range(3)])[classes]
     kept, total = (np.mean(p * np.log(p / rows.mean(0)), axis=0) for p in (centers, rows))
-    np.testing.assert_allclose(model.focus_, kept / total)
+    np.testing.assert_allclose(model.focus_, np.maximum(kept / total, 1e-6))
     assert np.median(model.focus_[:10]) < np.median(model.focus_[10:]) / 3
     focused = KLClustering(3, random_state=0).fit(rows * model.focus_)
     assert model.information_ == pytest.approx(focused.information_)

@@ -62,7 +62,7 @@ def _pick_device(device: str) -> torch.device:
 def _has_fast_bfloat16(device: torch.device) -> bool:
     """Without hardware for it, bfloat16 is slower than float32. (T5 overflows in float16.)"""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return (
         device.type == "cpu"
         and torch.backends.cpu.get_cpu_capability() == "AVX512"

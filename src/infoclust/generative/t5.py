@@ -10,7 +10,7 @@ It computes what transformers does, with the repeated work taken out:
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor
@@ -42,16 +42,15 @@ class _Linear:
             self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, 512)
 
     def __call__(self, x: Tensor, gate: Tensor | None = None) -> Tensor:
-        y: Tensor
         if not self.weight.is_mkldnn:
-            y = functional.linear(x, self.weight)
+            y: Any = functional.linear(x, self.weight)
             y = self.activation(y) if self.activation else y
-            return y if gate is None else y.mul_(gate)
-        if gate is None:
+            y = y if gate is None else y.mul_(gate)
+        elif gate is None:
             y = torch.ops.mkldnn._linear_pointwise(x, self.weight, None, *self.fused)
         else:
             y = torch.ops.mkldnn._linear_pointwise.binary(x, gate, self.weight, None, "mul")
-        return y
+        return cast(Tensor, y)
 
 
 class _Block:
