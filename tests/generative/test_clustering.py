@@ -84,9 +84,10 @@ def test_focus_is_the_share_of_each_querys_information_that_is_kept(seed):
     model = precomputed().fit(scores)
     assert clustering_accuracy(classes, model.labels_) == 1
     rows = model.embedding_ / model.embedding_.sum(1, keepdims=True)
-    centers = np.array([rows[classes == t].mean(0) for t in range(3)])[classes]
+    rough = precomputed(focus=False, n_init=3).fit_predict(scores)
+    centers = np.array([rows[rough == t].mean(0) for t in range(3)])[rough]
     kept, total = (np.mean(p * np.log(p / rows.mean(0)), axis=0) for p in (centers, rows))
-    np.testing.assert_allclose(model.focus_, np.maximum(kept / total, 1e-6))
+    np.testing.assert_allclose(model.focus_, kept / total)
     assert np.median(model.focus_[:10]) < np.median(model.focus_[10:]) / 3
     focused = KLClustering(3, random_state=0).fit(rows * model.focus_)
     assert model.information_ == pytest.approx(focused.information_)
