@@ -19,9 +19,12 @@ dependencies:
   - papermill
   - pip
   - pooch
+  - pot
   - pytorch-cpu>=2.11
   - regex
   - scikit-learn>=1.6
-  - scipy
+  - scipy>=1.15
+  - sentence-transformers>=5
+  - threadpoolctl
   - tqdm
   - transformers>=5.17

@@ -6,7 +6,7 @@ import platform
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("kl", "scorer", "fit", "quality")
+NAMES = ("kl", "scorer", "fit", "quality", "gemini", "gemini_explain", "gemini_scale")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

@@ -1,7 +1,8 @@
 import matplotlib.pyplot as plt
+import pandas as pd
 import pytest
 
-from infoclust import plots
+from infoclust import KauriTree, plots
 from infoclust.course import BATCH_VARIABLE
 
 NAMES = ["$\\broken{$", "_<b>=1"]
@@ -22,6 +23,17 @@ def test_names_are_drawn_as_they_are():
         ax.figure.canvas.draw()  # raises if a name is read as TeX
     assert [text.get_text() for text in groups.get_legend().get_texts()] == NAMES
     assert {(t.get_position(), t.get_text()) for t in table.texts} == {((0, 1), "2"), ((1, 0), "1")}
+
+
+@pytest.mark.parametrize("k", [1, 3])
+def test_a_drawn_tree_shows_the_printed_rules(k):
+    model = KauriTree(k).fit(pd.DataFrame([[0, 0], [0, 1], [9, 0], [9, 9]], columns=NAMES))
+    ax = plots.plot_tree(model)
+    ax.figure.canvas.draw()
+    texts = [text.get_text() for text in ax.texts]
+    leaves = [text for text in texts if text.startswith("cluster")]
+    assert len(leaves) == k and len(set(texts) - {*leaves, ""}) == 2 * (k - 1)
+    assert all(text in model.rules() for text in texts if text not in leaves)
 
 
 @pytest.mark.filterwarnings("ignore:.*non-interactive")

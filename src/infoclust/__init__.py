@@ -10,6 +10,16 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from infoclust.course.results import record as record
     from infoclust.datasets import load_dataset as load_dataset
+    from infoclust.datasets.synthetic import celeux_one as celeux_one
+    from infoclust.datasets.synthetic import celeux_two as celeux_two
+    from infoclust.datasets.synthetic import gstm as gstm
+    from infoclust.embeddings import SentenceEmbedder as SentenceEmbedder
+    from infoclust.gemini.affinity import geodesic_distances as geodesic_distances
+    from infoclust.gemini.clustering import GeminiClustering as GeminiClustering
+    from infoclust.gemini.douglas import DouglasTree as DouglasTree
+    from infoclust.gemini.kauri import KauriTree as KauriTree
+    from infoclust.gemini.objectives import gemini_objective as gemini_objective
+    from infoclust.gemini.selection import SparseGeminiClustering as SparseGeminiClustering
     from infoclust.generative.clustering import GenerativeClustering as GenerativeClustering
     from infoclust.generative.scorer import QueryScorer as QueryScorer
     from infoclust.kl.clustering import KLClustering as KLClustering
@@ -20,12 +30,22 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _HOMES = {
+    "DouglasTree": "gemini.douglas",
+    "GeminiClustering": "gemini.clustering",
     "GenerativeClustering": "generative.clustering",
     "KLClustering": "kl.clustering",
+    "KauriTree": "gemini.kauri",
     "QueryScorer": "generative.scorer",
+    "SentenceEmbedder": "embeddings",
+    "SparseGeminiClustering": "gemini.selection",
     "WordCounter": "kl.words",
+    "celeux_one": "datasets.synthetic",
+    "celeux_two": "datasets.synthetic",
     "clustering_accuracy": "metrics",
     "clustering_scores": "metrics",
+    "gemini_objective": "gemini.objectives",
+    "geodesic_distances": "gemini.affinity",
+    "gstm": "datasets.synthetic",
     "load_dataset": "datasets",
     "record": "course.results",
 }

@@ -1,7 +1,8 @@
 """Checks on what users pass in, shared by every estimator."""
 
 from collections.abc import Iterable, Mapping, Set
-from numbers import Integral
+from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 
@@ -32,11 +33,25 @@ def check_texts(texts: Iterable[str]) -> list[str]:
     return [str(text) for text in documents]
 
 
+def refuse_texts(X: Any, advice: str) -> None:
+    """Refuse documents where a matrix is due, with `advice` on how to make one."""
+    is_flat = isinstance(X, list | tuple) or getattr(X, "ndim", None) == 1
+    if is_flat and isinstance(next(iter(X), None), str):
+        raise ValueError(advice)
+
+
 def check_counts(**values: object) -> None:
     """Refuse any of the named parameters that is not a whole number from 1 up."""
     for name, value in values.items():
         if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
             raise ValueError(f"{name} must be a whole number of at least 1, got {value!r}.")
+
+
+def check_amounts(**values: object) -> None:
+    """Refuse any of the named parameters that is not a finite number from 0 up."""
+    for name, value in values.items():
+        if not isinstance(value, Real) or not 0 <= float(value) < np.inf:
+            raise ValueError(f"{name} must be a finite number of at least 0, got {value!r}.")
 
 
 def check_choice(name: str, value: object, choices: Iterable[str]) -> None:

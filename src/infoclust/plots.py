@@ -100,6 +100,36 @@ def plot_scores(scores: Mapping[str, float], measure: str, ax: Axes | None = Non
     return ax
 
 
+def plot_tree(model: Any, ax: Axes | None = None) -> Axes:
+    """Draw a fitted `KauriTree` or `DouglasTree` from left to right, one leaf to a line."""
+    tree = model.tree_
+    walk = list(tree.walk())
+    depths = {position: depth for position, depth, _ in walk}
+    leaves = [position for position in depths if not tree.nodes[position].children]
+    heights = {position: float(line) for line, position in enumerate(leaves)}
+    for position in reversed(depths):
+        if children := tree.nodes[position].children:
+            heights[position] = sum(heights[child] for child in children) / 2
+
+    levels = max(depths.values())
+    inches = 0.5 + 0.075 * max(len(condition) for _, _, condition in walk)  # for one level
+    size = (inches * levels + 2, 0.3 + 0.38 * len(leaves))
+    ax = ax or plt.subplots(figsize=size)[1]
+    for position, depth, condition in walk:
+        node, y = tree.nodes[position], heights[position]
+        ax.text(depth - 0.96, y - 0.08, condition, size=9, va="bottom", parse_math=False)
+        for child in node.children:
+            ax.plot([depth, depth, depth + 1], [y, heights[child], heights[child]], "-", c="0.5")
+        if not node.children:
+            color = COLORS[node.cluster % len(COLORS)]
+            box = {"boxstyle": "round", "facecolor": "white", "edgecolor": color, "linewidth": 2.5}
+            name = f"cluster {node.cluster} (n = {node.size})"
+            ax.text(depth, y, name, size=9, va="center", bbox=box)
+    ax.set(xlim=(-0.05, levels + 1.6 / inches), ylim=(len(leaves) - 0.5, -0.7))
+    ax.set_axis_off()
+    return ax
+
+
 def slider(draw: Callable[..., object], **options: Sequence[Any]) -> None:
     """Give each keyword argument of `draw` a slider over its options, and redraw as it moves.
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import torch
 
+from infoclust._devices import has_fast_bfloat16, pick_device
 from infoclust._validation import check_choice
 from infoclust.generative.backend import Backend, Tokens
 from infoclust.generative.general import GeneralBackend
@@ -42,32 +43,12 @@ class LanguageModel:
 def load_language_model(name: str, precision: str, device: str) -> LanguageModel:
     """Return the model `name`, from the Hugging Face hub or a folder. The last one used is kept."""
     check_choice("precision", precision, PRECISIONS)
-    place = _pick_device(device)
+    place = pick_device(device)
     if precision == "auto":
-        precision = "bfloat16" if _has_fast_bfloat16(place) else "float32"
+        precision = "bfloat16" if has_fast_bfloat16(place) else "float32"
     files = sorted(Path(name).iterdir()) if Path(name).is_dir() else []
     stamps = tuple((str(file.resolve()), file.stat().st_mtime_ns) for file in files)
     return _load(name, precision, place, stamps)
-
-
-def _pick_device(device: str) -> torch.device:
-    if device == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    try:
-        return torch.empty(0, device=device).device
-    except (AssertionError, RuntimeError) as error:  # torch asserts that it was built for CUDA
-        raise ValueError(f"device={device!r} cannot be used here: {error}") from error
-
-
-def _has_fast_bfloat16(device: torch.device) -> bool:
-    """Without hardware for it, bfloat16 is slower than float32. (T5 overflows in float16.)"""
-    if device.type == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return (
-        device.type == "cpu"
-        and torch.backends.cpu.get_cpu_capability() == "AVX512"
-        and bool(torch.cpu._is_avx512_bf16_supported())
-    )
 
 
 @lru_cache(maxsize=1)

@@ -20,6 +20,7 @@ from infoclust._validation import (
     check_enough_rows,
     check_seed,
     draw_seed,
+    refuse_texts,
 )
 from infoclust.kl.batch import batch_run
 from infoclust.kl.information import cluster_joint, cross_entropy, mutual_information, row_entropies
@@ -167,10 +168,7 @@ class KLClustering(ClusterMixin, BaseEstimator):
 
     def _distributions(self, X: Any, reset: bool) -> Any:
         """Return p(y|x) as a canonical CSR array that shares no memory with `X`."""
-        is_flat = isinstance(X, list | tuple) or getattr(X, "ndim", None) == 1
-        first = next(iter(X), None) if is_flat else None
-        if isinstance(first, str):
-            raise ValueError("Expected counts, got texts: use WordCounter().fit_transform(texts).")
+        refuse_texts(X, "Expected counts, got texts: use WordCounter().fit_transform(texts).")
         X = validate_data(
             self, X, accept_sparse="csr", dtype=np.float64, ensure_non_negative=True, reset=reset
         )

@@ -1,0 +1,162 @@
+"""Kernels and costs between rows, computed a block at a time."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeAlias
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import shortest_path
+from sklearn.metrics import pairwise_distances, pairwise_distances_argmin_min, pairwise_kernels
+from sklearn.metrics.pairwise import kernel_metrics
+from sklearn.neighbors import kneighbors_graph
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils import check_array, gen_batches
+
+from infoclust._types import Floats, Ints
+from infoclust._validation import check_choice, check_counts
+from infoclust.gemini.rows import sample_rows
+
+Pairwise: TypeAlias = Callable[..., Any]  # from (m, d) and (n, d) rows to an (m, n) matrix
+Settings: TypeAlias = Mapping[str, Any] | None
+
+GRAPH_NODES = 2000
+_BLOCK_ENTRIES = 2**22
+
+
+@dataclass(frozen=True)
+class Affinity:
+    """A kernel or a cost between the rows of `data`; without a `function`, `data` is its matrix."""
+
+    data: Any
+    function: Pairwise | None
+
+    def block(self, rows: Any, columns: Any) -> Floats:
+        """Return the affinities between two sets of rows, each given by positions or a slice."""
+        first = self.data[rows]
+        if self.function is None:
+            return _dense(first[:, columns])
+        return evaluate(self.function, first, first if columns is rows else self.data[columns])
+
+    def strips(self, rows: Ints, columns: Any) -> Iterator[tuple[slice, Floats]]:
+        """Yield the block in strips of bounded size, each with its slice of `rows`."""
+        for part in gen_batches(len(rows), max(128, _BLOCK_ENTRIES // self.data.shape[0])):
+            yield part, self.block(rows[part], columns)
+
+    def times(self, weights: Floats, rows: Ints) -> Floats:
+        """Return (..., len(rows)) `weights` times those rows of the matrix."""
+        strips = self.strips(rows, slice(None))
+        return np.asarray(sum(weights[..., part] @ strip for part, strip in strips))
+
+
+def evaluate(function: Pairwise, first: Any, second: Any) -> Floats:
+    """Call a kernel or a cost, and check what it returns."""
+    matrix, shape = _dense(function(first, second)), (first.shape[0], second.shape[0])
+    if matrix.shape != shape:
+        raise ValueError(
+            "A kernel or metric takes two arrays of rows and returns the matrix between them: "
+            f"expected shape {shape}, got {matrix.shape}."
+        )
+    if not np.isfinite(matrix).all():
+        raise ValueError("The kernel or metric gave NaN or infinity on this data.")
+    return matrix
+
+
+def precomputed(matrix: Any, n_rows: int) -> Affinity:
+    """Check a matrix of affinities between `n_rows` rows."""
+    matrix = check_array(matrix, accept_sparse="csr", dtype=np.float64, input_name="affinity")
+    if matrix.shape != (n_rows, n_rows):
+        raise ValueError(
+            f"A precomputed affinity must be square, ({n_rows}, {n_rows}), got {matrix.shape}. "
+            "Pass it as X, or beside the features: fit(X, affinity=matrix)."
+        )
+    probe = np.random.default_rng(0).random(n_rows)  # spares a transposed copy
+    if np.abs(matrix @ probe - probe @ matrix).max() > 1e-5 * np.abs(matrix @ probe).max():
+        raise ValueError("A precomputed affinity must be symmetric: use (M + M.T) / 2.")
+    return Affinity(sparse.csr_array(matrix) if sparse.issparse(matrix) else matrix, None)
+
+
+def precomputed_gram(matrix: Any, n_rows: int) -> Affinity:
+    """Check a Gram matrix. One of distances would make every MMD zero."""
+    gram = precomputed(matrix, n_rows)
+    if not gram.data.diagonal().any() and gram.data.sum() > 0:
+        raise ValueError(
+            "This matrix has a zero diagonal, but a kernel needs similarities, not distances. "
+            "Give distances, or a graph's shortest paths, to divergence='wasserstein'."
+        )
+    return gram
+
+
+def kernel_function(kernel: str | Pairwise, settings: Settings, X: Any) -> Pairwise:
+    """Return a scikit-learn kernel, or a callable, with its settings.
+
+    An unset gamma follows the spread of `X`. On standardised data it is scikit-learn's 1 / d.
+    """
+    settings = dict(settings or {})
+    if callable(kernel):
+        return partial(kernel, **settings)
+    check_choice("kernel", kernel, [*sorted(kernel_metrics()), "precomputed"])
+    if kernel in ("rbf", "laplacian", "poly", "polynomial", "sigmoid") and "gamma" not in settings:
+        columns = StandardScaler(with_mean=False).fit(X)
+        spreads = {"rbf": columns.var_, "laplacian": np.sqrt(columns.var_)}
+        settings["gamma"] = 1 / (spreads.get(kernel, columns.var_ + columns.mean_**2).sum() or 1)
+    return partial(pairwise_kernels, metric=kernel, **settings)
+
+
+def nystroem_basis(gram: Floats) -> Floats:
+    """From some landmarks' Gram matrix, return B: x's features are kernel(x, landmarks) @ B."""
+    values, vectors = np.linalg.eigh(gram)
+    kept = values > max(1e-10 * values[-1], 0)
+    return np.asarray(vectors[:, kept] / np.sqrt(values[kept]) if kept.any() else 0 * vectors)
+
+
+def cost_affinity(metric: str | Pairwise, settings: Settings, X: Any) -> Affinity:
+    """Return the costs under a scikit-learn metric, a callable or "geodesic"."""
+    settings = dict(settings or {})
+    if callable(metric):
+        return Affinity(X, partial(metric, **settings))
+    if metric == "geodesic":
+        return _geodesic(X, **settings)
+    return Affinity(X, partial(pairwise_distances, metric=metric, **settings))
+
+
+def geodesic_distances(X: Any, n_neighbors: int = 10) -> Floats:
+    """Return the lengths of the shortest paths between rows, stepping only between neighbours.
+
+    Two rows are neighbours if either is among the other's `n_neighbors` nearest. Rows that no path
+    joins are twice the longest path apart, plus their straight distance.
+
+    >>> corner = [[0, 0], [3, 0], [3, 4]]
+    >>> geodesic_distances(corner, n_neighbors=1)[0].tolist()
+    [0.0, 3.0, 7.0]
+    """
+    check_counts(n_neighbors=n_neighbors)
+    X = check_array(X, accept_sparse="csr", dtype=np.float64)
+    if X.shape[0] == 1:
+        return np.zeros((1, 1))
+    graph = kneighbors_graph(X, min(n_neighbors, X.shape[0] - 1), mode="distance")
+    paths: Floats = shortest_path(graph, method="D", directed=False)
+    if (apart := np.isinf(paths)).any():
+        paths[apart] = 2 * paths[~apart].max() + pairwise_distances(X)[apart]
+    return paths
+
+
+def _geodesic(X: Any, n_neighbors: int = 10) -> Affinity:
+    """Build one graph for all batches. Rows that it has no room for join their nearest node."""
+    n = X.shape[0]
+    nodes = sample_rows(n, GRAPH_NODES, np.random.default_rng(0))
+    paths = geodesic_distances(X[nodes], n_neighbors)
+    if len(nodes) == n:
+        return Affinity(paths, None)
+    nearest, gaps = pairwise_distances_argmin_min(X, X[nodes])
+
+    def between(first: Ints, second: Ints) -> Floats:
+        lengths = paths[np.ix_(nearest[first], nearest[second])] + gaps[first, None] + gaps[second]
+        return np.where(first[:, None] == second, 0, lengths)
+
+    return Affinity(np.arange(n), between)
+
+
+def _dense(matrix: Any) -> Floats:
+    return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix, dtype=np.float64)

@@ -1,0 +1,176 @@
+"""What the estimators that train on a GEMINI share."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import KW_ONLY, dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+import torch
+from scipy.special import softmax
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils import Tags, gen_batches
+from sklearn.utils.validation import check_is_fitted
+from threadpoolctl import ThreadpoolController
+
+from infoclust._devices import pick_device
+from infoclust._types import Floats, Ints, Seed
+from infoclust._validation import (
+    check_amounts,
+    check_choice,
+    check_counts,
+    check_enough_rows,
+    draw_seed,
+)
+from infoclust.gemini.affinity import (
+    Affinity,
+    Pairwise,
+    Settings,
+    cost_affinity,
+    kernel_function,
+    precomputed,
+    precomputed_gram,
+)
+from infoclust.gemini.geometry import Blind, Geometry, Gram, Means, Transport
+from infoclust.gemini.models import Model
+from infoclust.gemini.objectives import BLIND, DIVERGENCES, MODES
+from infoclust.gemini.rows import by_size, check_rows
+from infoclust.gemini.training import Ascent, Optimizer, Training
+
+_thread_pools = cache(ThreadpoolController)
+
+
+@dataclass(eq=False, repr=False)
+class GeminiEstimator(ClusterMixin, BaseEstimator):
+    """The objective's parameters, restarts, prediction and scoring. See `GeminiClustering`."""
+
+    n_clusters: int = 8
+    _: KW_ONLY
+    divergence: str = "mmd"
+    mode: str = "ovo"
+    kernel: str | Pairwise = "linear"
+    kernel_params: Settings = None
+    metric: str | Pairwise = "euclidean"
+    metric_params: Settings = None
+    batch_size: int | None = None
+    n_init: int = 10
+    max_iter: int = 300
+    tol: float | None = 1e-3
+    device: str = "auto"
+    random_state: Seed = None
+
+    def predict(self, X: Any) -> Ints:
+        """Return the likeliest cluster of each row."""
+        return np.asarray(self.predict_proba(X).argmax(1))
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Return p(cluster | row), with one column for each of the `n_clusters_` in use."""
+        check_is_fitted(self)
+        return self._probabilities(check_rows(self, X, reset=False))
+
+    def score(self, X: Any, y: None = None, *, affinity: Any = None) -> float:
+        """Return the exact GEMINI of the predictions for `X`, in one batch, without penalties."""
+        check_is_fitted(self)
+        if self._needs_affinity and affinity is None:
+            raise ValueError("This model was fitted with affinity=...; pass it to score too.")
+        X = check_rows(self, X, reset=False)
+        return self._geometry(X, affinity).exact(self._probabilities(X), self.mode)
+
+    def _check(self, X: Any, affinity: Any) -> Any:
+        """Check the shared parameters, and return the checked rows."""
+        check_counts(n_clusters=self.n_clusters, n_init=self.n_init, max_iter=self.max_iter)
+        check_counts(batch_size=1 if self.batch_size is None else self.batch_size)
+        check_amounts(tol=0 if self.tol is None else self.tol)
+        check_choice("divergence", self.divergence, DIVERGENCES)
+        check_choice("mode", self.mode, MODES)
+        if not all(isinstance(way, str) or callable(way) for way in (self.kernel, self.metric)):
+            raise ValueError("kernel and metric are names or callables; a matrix goes in affinity.")
+        X = check_rows(self, X, reset=True)
+        check_enough_rows(X.shape[0], self.n_clusters)
+        if self.batch_size is not None and self.batch_size < max(2, self.n_clusters):
+            raise ValueError(
+                f"batch_size={self.batch_size} cannot hold {self.n_clusters} clusters."
+            )
+        unused = {
+            "metric": self.metric != "euclidean" and self.divergence != "wasserstein",
+            "kernel": self.kernel != "linear" and not self._uses_kernel(),
+            "affinity": affinity is not None and self.divergence in BLIND,
+        }
+        for name in filter(unused.get, unused):
+            warnings.warn(
+                f"{name} has no effect with divergence={self.divergence!r}.", stacklevel=3
+            )
+        self._needs_affinity = affinity is not None and self.divergence not in BLIND
+        self._kernel = None
+        if self.kernel != "precomputed":
+            self._kernel = kernel_function(self.kernel, self.kernel_params, X)
+        return X
+
+    def _uses_kernel(self) -> bool:
+        return self.divergence == "mmd"
+
+    def _is_tamed(self) -> bool:
+        return (self.divergence, self.mode) == ("chi2", "ovo")
+
+    def _geometry(self, X: Any, affinity: Any) -> Geometry:
+        if self.divergence in BLIND:
+            return Blind(self.divergence, self._is_tamed())
+        is_mmd = self.divergence == "mmd"
+        if affinity is not None or (self.kernel if is_mmd else self.metric) == "precomputed":
+            given = X if affinity is None else affinity, X.shape[0]
+            return Gram(precomputed_gram(*given)) if is_mmd else Transport(precomputed(*given))
+        if not is_mmd:
+            cost = cost_affinity(self.metric, self.metric_params, X)
+            return Transport(cost, self.metric == "euclidean")
+        return Means(X) if self.kernel == "linear" else Gram(Affinity(X, self._kernel))
+
+    @contextmanager
+    def _seeded(self) -> Iterator[np.random.Generator]:
+        """Seed torch for a fit, and give it the cores: NumPy's idle threads would spin on them."""
+        seed, device = draw_seed(self.random_state), pick_device(self.device)
+        gpus = range(torch.cuda.device_count() if device.type == "cuda" else 0)
+        with (
+            torch.random.fork_rng(gpus, device_type="cuda"),
+            _thread_pools().limit(limits=1, user_api="blas"),
+        ):
+            torch.default_generator.manual_seed(seed)
+            for gpu in gpus:
+                torch.cuda.default_generators[gpu].manual_seed(seed)
+            yield np.random.default_rng(seed)
+
+    def _training(
+        self, model: Model, X: Any, geometry: Geometry, rng: np.random.Generator
+    ) -> Training:
+        model.to(pick_device(self.device))
+        return Training(model, X, geometry, self.mode, self.batch_size, rng)
+
+    def _train_and_keep_best(self, training: Training, optimizer: Optimizer) -> None:
+        patience = 5 if isinstance(optimizer, Ascent) else 30  # fixed steps start slowly
+        history = training.run(optimizer, self.max_iter, self.tol, patience)
+        _, self.restart_scores_ = training.evaluate()
+        best = int(self.restart_scores_.argmax())
+        self.history_, self.n_iter_ = history[:, best], len(history)
+        training.model.keep(best)
+
+    def _number_clusters(self, model: Model, X: Any) -> None:
+        """Keep the trained model on the CPU, and number the clusters that it uses by size."""
+        self._model = model.for_prediction()
+        logits = self._logits(X)
+        self._used = by_size(logits.argmax(1))
+        self.labels_, self.n_clusters_ = logits[:, self._used].argmax(1), len(self._used)
+
+    def _probabilities(self, X: Any) -> Floats:
+        return np.asarray(softmax(self._logits(X)[:, self._used], axis=1))
+
+    @torch.no_grad()
+    def _logits(self, X: Any) -> Floats:
+        parts = gen_batches(X.shape[0], 2000)
+        logits = [self._model(self._model.read(X, rows))[0].T for rows in parts]
+        return torch.cat(logits).double().numpy()
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags

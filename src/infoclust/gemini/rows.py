@@ -1,0 +1,103 @@
+"""The data, dense or sparse: checking it, and handing it to torch."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import validate_data
+from torch import Tensor
+
+from infoclust._types import Floats, Ints
+from infoclust._validation import refuse_texts
+
+
+def check_rows(estimator: Any, X: Any, reset: bool) -> Any:
+    """Return `X` as finite floats: a NumPy array, or a canonical CSR array of its own."""
+    refuse_texts(X, "Expected numbers, got texts: use SentenceEmbedder().transform(texts).")
+    X = validate_data(estimator, X, accept_sparse="csr", dtype=np.float64, order="C", reset=reset)
+    if sparse.issparse(X):
+        X = sparse.csr_array(X, copy=True)
+        X.sum_duplicates()
+        X.indices, X.indptr = sparse.safely_cast_index_arrays(X)
+    return X
+
+
+def column_names(estimator: Any) -> list[str]:
+    """Return the names of the DataFrame's columns, or else x0, x1 and so on."""
+    plain = [f"x{j}" for j in range(estimator.n_features_in_)]
+    return list(getattr(estimator, "feature_names_in_", plain))
+
+
+def distinct_rows(X: Any) -> Ints:
+    """Number the rows so that equal rows, and only those, share a number."""
+    if not sparse.issparse(X):
+        X = np.ascontiguousarray(X + 0.0)  # -0.0 becomes 0.0
+        return np.unique(X.view(f"V{X.shape[1] * X.itemsize}").ravel(), return_inverse=True)[1]
+    keys = X @ np.random.default_rng(0).standard_normal(X.shape[1])
+    return np.unique(keys, return_inverse=True)[1]
+
+
+def by_size(labels: Ints) -> Ints:
+    """Return the labels that occur, the commonest first."""
+    present, first, sizes = np.unique(labels, return_index=True, return_counts=True)
+    return present[np.lexsort((first, -sizes))]
+
+
+def warn_of_repeats(X: Any, found: int, n_clusters: int) -> None:
+    """Warn if clusters are missing because the data has too few distinct rows."""
+    if found < n_clusters and (distinct := distinct_rows(X).max() + 1) < n_clusters:
+        warnings.warn(
+            f"Found {found} clusters, not n_clusters={n_clusters}: "
+            f"the data has {distinct} distinct rows.",
+            ConvergenceWarning,
+            stacklevel=3,
+        )
+
+
+def sample_rows(n_rows: int, size: int, rng: np.random.Generator) -> Ints:
+    """Return the sorted positions of `size` random rows, or of all if there are no more."""
+    return np.arange(n_rows) if n_rows <= size else np.sort(rng.choice(n_rows, size, replace=False))
+
+
+def standardise(X: Any, center: Floats, factor: Any, like: Tensor) -> Any:
+    """Return (X - center) * factor with the type and device of `like`, sparse if `X` is."""
+    if not sparse.issparse(X):
+        return torch.from_numpy((X - center) * factor).to(like)
+    shift = torch.from_numpy(center * factor).to(like)
+    scaled = sparse.csr_array(X * factor).astype(shift.cpu().numpy().dtype)
+    return ShiftedSparse(scaled, torch.ones(X.shape[0]).to(like), shift)
+
+
+@dataclass(frozen=True)
+class ShiftedSparse:
+    """matrix - outer(left, right), never formed. It can be transposed, and follow a tensor in @."""
+
+    matrix: Any
+    left: Tensor
+    right: Tensor
+
+    @property
+    def T(self) -> "ShiftedSparse":
+        return ShiftedSparse(self.matrix.T, self.right, self.left)
+
+    def __rmatmul__(self, weights: Tensor) -> Tensor:
+        product: Tensor = _SparseProduct.apply(weights, self.matrix)
+        return product - (weights @ self.left).unsqueeze(-1) * self.right
+
+
+class _SparseProduct(torch.autograd.Function):
+    """A tensor times a SciPy matrix, which is several times as fast as torch's own sparse types."""
+
+    @staticmethod
+    def forward(ctx: Any, weights: Tensor, matrix: Any) -> Tensor:
+        ctx.matrix = matrix
+        product = weights.detach().flatten(0, -2).cpu().numpy() @ matrix
+        return torch.from_numpy(product).to(weights).reshape(*weights.shape[:-1], -1).contiguous()
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:
+        return _SparseProduct.apply(gradient, ctx.matrix.T), None

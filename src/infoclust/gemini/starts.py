@@ -1,0 +1,53 @@
+"""Where training begins: soft k-means boundaries, different for each restart."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
+
+from infoclust._types import Floats, Ints
+from infoclust.gemini.rows import sample_rows
+
+# A typical row's lead in logits. Softer starts lose small clusters, and harder ones cannot move.
+_MARGIN = 4
+
+
+@dataclass(frozen=True)
+class Start:
+    """Draws the beginnings for a `shape` of (restarts, clusters)."""
+
+    shape: tuple[int, int]
+    rng: np.random.Generator
+
+    def rows(self, n_rows: int) -> Ints:
+        """Return the positions of enough rows to start from."""
+        return sample_rows(n_rows, max(2000, 20 * self.shape[1]), self.rng)
+
+    def boundaries(self, X: Any, origin: Floats) -> tuple[Floats, Floats]:
+        """Return weights and biases: weights @ (x - origin) + bias favours the nearest centre."""
+        if not sparse.issparse(X):
+            X, origin = X - origin, 0 * origin
+        weights, biases = np.empty((*self.shape, X.shape[1])), np.empty(self.shape)
+        for restart in range(self.shape[0]):
+            seeding = "random" if restart % 2 else "k-means++"  # the second chases outliers
+            k_means = KMeans(self.shape[1], init=seeding, n_init=1, max_iter=10)
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+                k_means.set_params(random_state=self.rng.integers(2**31)).fit(X)
+            centers = k_means.cluster_centers_ - origin
+            bias = -0.5 * (centers**2).sum(1)
+            logits = np.sort(X @ centers.T - centers @ origin + bias)
+            leads = logits[:, -1] - logits[:, -min(2, self.shape[1])]
+            sharpness = _MARGIN / (max(np.median(leads), 1e-3 * leads.mean()) or 1)
+            weights[restart], biases[restart] = sharpness * centers, sharpness * bias
+        return weights, biases
+
+    def logits(self, X: Any) -> Floats:
+        """Return those boundaries' (restarts, clusters, rows) logits."""
+        origin = X.mean(0)
+        weights, biases = self.boundaries(X[self.rows(X.shape[0])], origin)
+        products = np.stack([w @ X.T for w in weights])
+        return np.asarray(products + (biases - weights @ origin)[..., None])

@@ -1,0 +1,33 @@
+import pickle
+
+import numpy as np
+import pytest
+from sentence_transformers import SentenceTransformer
+from sklearn.pipeline import make_pipeline
+
+from infoclust import GeminiClustering, SentenceEmbedder
+
+
+def test_the_vectors_are_those_of_sentence_transformers(documents):
+    texts = [*documents, "", "cat " * 50_000, " " * 20_000 + documents[0]]
+    embedder = SentenceEmbedder()
+    expected = SentenceTransformer(embedder.model).encode(texts, normalize_embeddings=True)
+    found = embedder.fit_transform(iter(texts))
+    assert (found * expected).sum(1).min() > 0.999 and (found[0] == found[-1]).all()
+    assert np.linalg.norm(found, axis=1) == pytest.approx(1)
+
+
+def test_a_saved_pipeline_holds_no_weights(documents, finds_both_topics):
+    pipeline = make_pipeline(SentenceEmbedder(), GeminiClustering(2, random_state=0)).fit(documents)
+    saved = pickle.dumps(pipeline)
+    assert len(saved) < 100_000 and finds_both_topics(pickle.loads(saved).predict(documents))
+
+
+def test_special_tokens_stay_text():
+    written, spaced = SentenceEmbedder().transform(["a [SEP] b", "a [ sep ] b"])
+    assert written @ spaced > 0.9999
+
+
+def test_bad_texts_are_refused_before_the_model_loads():
+    with pytest.raises(ValueError, match="position 1 is None"):
+        SentenceEmbedder("no/such-model").fit_transform(["a", None])
