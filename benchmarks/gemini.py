@@ -18,7 +18,7 @@ TUNED = {"learning_rate": 0.01, "max_iter": 100}
 def peer_settings(divergence, n_rows):
     """Return gemclus's defaults where they take under ten seconds, and a quicker setting always."""
     if divergence == "wasserstein":
-        shorter = {"max_iter": 30} if n_rows <= 500 else {"max_iter": 5, "batch_size": 250}
+        shorter = {"max_iter": 30} if n_rows <= 500 else {"max_iter": 10, "batch_size": 250}
         return {"tuned": TUNED | shorter}
     if divergence == "mmd" and n_rows > 500:
         return {"tuned": TUNED | {"max_iter": 30, "batch_size": 250}}
@@ -65,18 +65,18 @@ def run():
         ours(n_init=1, max_iter=2)  # imports
         single = pd.DataFrame(ours(n_init=1, random_state=seed) for seed in range(5)).mean()
         for peer, settings in peer_settings(divergence, n).items():
-            is_slow = n > 500 and (peer == "defaults" or divergence in ("mmd", "wasserstein"))
-            runs = theirs(1 if is_slow else 3 if divergence == "wasserstein" else 10, **settings)
+            is_slow = divergence == "wasserstein" or (n > 500 and peer == "defaults")
+            runs = theirs(2 if is_slow else 10, **settings)
             table[n, name, peer, "one start"] = compare(single, runs.mean())
             if len(runs) == 10:
                 best = runs.loc[runs["objective"].idxmax()].to_dict() | {"s": runs["s"].sum()}
                 table[n, name, peer, "ten restarts"] = compare(ours(random_state=0), best)
             if name == "chi2_ovo" and peer == "defaults":
-                plain = (ours(n_init=1, learning_rate=0.1, random_state=s) for s in range(5))
+                plain = (ours(n_init=1, learning_rate=1, random_state=s) for s in range(5))
                 row = compare(pd.DataFrame(plain).mean(), runs.mean())
-                table[n, name, peer, "one start, learning_rate=0.1"] = row
+                table[n, name, peer, "one start, learning_rate=1"] = row
         if n > 500 and divergence == "mmd":
-            runs = theirs(1, **TUNED | {"max_iter": 3 if mode == "ova" else 10})
+            runs = theirs(1, **TUNED | {"max_iter": 3 if mode == "ova" else 50})
             table[n, name, "full batch", "one start"] = compare(single, runs.mean())
     names = ["rows", "objective", "gemclus", "starts"]
     return pd.DataFrame(table).T.rename_axis(names).astype(np.float64)

@@ -19,8 +19,8 @@
 # **What do these methods find in real news text, and how do they compare?**
 #
 # You need only know what clustering is: sorting things into groups without being told the groups.
-# The notebook runs in one to two minutes on a laptop, once it has downloaded the stories (38 MB) and
-# a language model (300 MB).
+# The notebook runs in about two minutes on a laptop, once it has downloaded the stories (38 MB) and
+# two language models (400 MB).
 
 # %% tags=["parameters"]
 seed = 0
@@ -40,8 +40,10 @@ from sklearn.manifold import TSNE
 from sklearn.pipeline import make_pipeline
 
 from infoclust import (
+    GeminiClustering,
     GenerativeClustering,
     KLClustering,
+    SentenceEmbedder,
     WordCounter,
     clustering_scores,
     load_dataset,
@@ -82,11 +84,11 @@ stories.groupby("topic")["text"].agg(stories="size", example="first")
 labels, seconds = {}, {}
 
 
-def run(name, *steps):
+def run(name, *steps, rows=news.data, earlier=0):
     started = time.perf_counter()
     pipeline = make_pipeline(*steps)
-    labels[name] = pipeline.fit_predict(news.data)
-    seconds[name] = time.perf_counter() - started
+    labels[name] = pipeline.fit_predict(rows)
+    seconds[name] = earlier + time.perf_counter() - started
     return pipeline
 
 
@@ -185,6 +187,27 @@ placed = pd.DataFrame(
 placed
 
 # %% [markdown]
+# ## Information about the stories' positions
+#
+# A *sentence embedding* turns each story into a point, so that stories of similar meaning lie close
+# together. **GEMINI** trains a classifier on those points, without labels, to make clusters that
+# lie as far as possible from each other. For a fair comparison, k-means gets the same points.
+
+# %%
+started = time.perf_counter()
+points = SentenceEmbedder().transform(news.data)
+embedding_seconds = time.perf_counter() - started
+
+run("k-means on embeddings", k_means, rows=points, earlier=embedding_seconds)
+run(
+    "GEMINI on embeddings",
+    GeminiClustering(k, random_state=seed),
+    rows=points,
+    earlier=embedding_seconds,
+)
+show("GEMINI on embeddings", None)
+
+# %% [markdown]
 # ## How they compare
 #
 # Three scores say how well clusters match the true topics. All are 1 for a perfect match.
@@ -203,13 +226,16 @@ plt.show()
 scores.round(2)
 
 # %% [markdown]
-# Both information methods beat k-means here. The language model takes far longer than the word
-# model, which pays on some corpora and not on others, as [lesson 3](03_generative_clustering.ipynb)
+# All three information methods beat k-means on words. On good embeddings k-means does well too, and
+# GEMINI's gains lie elsewhere: in curved clusters, outliers and explanations.
+# The language models take far longer than the word model, which
+# pays on some corpora and not on others, as [lesson 3](03_generative_clustering.ipynb)
 # shows. Topics of very unequal size are harder: [lesson 1](01_kl_clustering.ipynb) shows why.
 #
 # ## Recap
 #
-# - A good clustering keeps information about something: the words, or a language model's answers.
+# - A good clustering keeps information about something: the words, a language model's answers, or
+#   where the documents lie.
 # - Such clusters can say what they are about, and can take in new documents.
 # - Words are almost free. A language model brings knowledge of its own, and costs time.
 #
@@ -231,7 +257,7 @@ plt.show()
 
 # %% [markdown]
 # **2.** With your own documents there are no true topics. But you can ask how far two methods agree
-# with each other. Use `clustering_scores` on the two information methods.
+# with each other. Use `clustering_scores` on KL and generative clustering.
 
 # %% jupyter={"source_hidden": true, "outputs_hidden": true} tags=["solution"]
 agreement = clustering_scores(labels["KL clustering"], labels["generative clustering"])
@@ -245,6 +271,9 @@ pd.Series(agreement).round(2)
 # | [1. KL clustering](01_kl_clustering.ipynb) | Why does k-means fail on word counts? | Slonim, Friedman and Tishby (2002) |
 # | [2. Importance sampling](02_importance_sampling.ipynb) | How do you compare distributions over all possible texts? | Du and Tanaka-Ishii (2025) |
 # | [3. Generative clustering](03_generative_clustering.ipynb) | Can a model's probabilities cluster documents? | the same |
+# | [4. GEMINI](04_gemini.ipynb) | Why is mutual information not enough? | Ohl et al. (2022) |
+# | [5. GEMINI and geometry](05_gemini_geometry.ipynb) | What do kernels and transport costs add? | the same |
+# | [6. Explainable clusters](06_explainable_clusters.ipynb) | Which features and rules make a cluster? | Ohl et al. (2024) |
 #
 # The last cell records the results behind this tour's claims, for `infoclust run` and the tests.
 

@@ -114,7 +114,8 @@ class SparseGeminiClustering(SelectorMixin, GeminiEstimator):
             first = _FIRST_SHARE * value / unit / total
             optimizer.set_strength(self.growth * optimizer.strength or first)
             training.penalty = lambda _: optimizer.penalty()
-            training.run(optimizer, self.max_iter, self.tol, patience=2)
+            patience = 2 if len(steps) > 1 else 20  # the first step has far to go
+            training.run(optimizer, self.max_iter, self.tol, patience)
 
         network.load_state_dict(state)
         self.path_ = pd.DataFrame(steps, columns=["penalty", "n_features", "objective"])

@@ -14,6 +14,7 @@ from infoclust.gemini.rows import sample_rows
 
 # A typical row's lead in logits. Softer starts lose small clusters, and harder ones cannot move.
 _MARGIN = 4
+_K_MEANS_RUNS = 5  # at least, over all the restarts
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,10 @@ class Start:
         if not sparse.issparse(X):
             X, origin = X - origin, 0 * origin
         weights, biases = np.empty((*self.shape, X.shape[1])), np.empty(self.shape)
+        tries = max(1, _K_MEANS_RUNS // self.shape[0])
         for restart in range(self.shape[0]):
             seeding = "random" if restart % 2 else "k-means++"  # the second chases outliers
-            k_means = KMeans(self.shape[1], init=seeding, n_init=1, max_iter=10)
+            k_means = KMeans(self.shape[1], init=seeding, n_init=tries, max_iter=10)
             with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
                 k_means.set_params(random_state=self.rng.integers(2**31)).fit(X)
             centers = k_means.cluster_centers_ - origin

@@ -71,7 +71,7 @@ class Training:
 
     def run(self, optimizer: Optimizer, max_iter: int, tol: float | None, patience: int) -> Floats:
         """Train until `patience` steps gain little; return the GEMINI by (epoch, restart)."""
-        patience = max(2, patience // self.n_batches)
+        patience = max(patience // self.n_batches, 2 if self.n_batches < 20 else 1)  # in epochs
         values: list[Floats] = []
         totals: list[Floats] = []
         self.model.train()

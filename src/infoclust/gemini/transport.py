@@ -41,7 +41,7 @@ def exact_wasserstein(cost: Tensor, p: Tensor, q: Tensor) -> Tensor:
     values = Parallel(n_jobs=-1 if 200 < n <= 5000 else 1, require="sharedmem")(
         delayed(solve)(*pair) for pair in zip(sources[wanted], targets[wanted], strict=True)
     )
-    distances = 0 * sources.sum(-1)
+    distances: Tensor = 0 * sources.sum(-1)
     if values:
         distances = distances.masked_scatter(wanted, torch.stack(values))
     return distances + distances.mT if halved else distances
