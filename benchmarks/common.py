@@ -1,10 +1,12 @@
 """Clocks and peers that the benchmarks share."""
 
+import re
 import resource
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from pathlib import Path
 
 from sklearn.cluster import KMeans
 
@@ -26,8 +28,10 @@ def in_new_process(function, *arguments):
 
 def _with_memory(function, *arguments):
     result = function(*arguments)
-    unit = 1 if sys.platform == "darwin" else 1024
-    return result, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
+    if sys.platform == "linux":  # where getrusage would count the parent's peak too
+        peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+        return result, int(peak[1]) * 1024 / 1e9
+    return result, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e9
 
 
 def minilm_embeddings(texts):

@@ -44,6 +44,7 @@ from infoclust import (
 )
 
 plots.use_style()
+plt.rcParams["figure.dpi"] = 75
 rng = np.random.default_rng(seed)
 ari = {}  # each experiment's adjusted Rand index with the truth: 1 is perfect, 0 is chance
 

@@ -337,7 +337,7 @@ plt.show()
 
 # %% jupyter={"source_hidden": true, "outputs_hidden": true} tags=["solution"]
 unscaled = SparseGeminiClustering(3, random_state=seed).fit(wines).get_feature_names_out()
-print("Kept:", *unscaled, "\nThe MMD is in the data's own units, where one spread dwarfs the rest:")
+print("Kept:", *unscaled, "\nThe MMD is in the data's own units, so proline dwarfs the rest:")
 wines.std().nlargest(3).round(1).to_frame("standard deviation")
 
 # %% [markdown]

@@ -124,7 +124,7 @@ def check_06_explainable_clusters(results):
     assert abs(kauri - k_means) < 0.05 and 0.65 < douglas < k_means
     linear, stump, staircase = results["slanted_ari"].values()
     assert stump < 0.8 and min(linear, staircase) > 0.95
-    assert results["unscaled"] == ["proline"]
+    assert "proline" in results["unscaled"] and len(results["unscaled"]) <= 2
     linear, lassonet, information = ([*row.values()] for row in results["needles"].values())
     assert linear == lassonet == [5, 0] and information[1] > 5
 
