@@ -6,7 +6,17 @@ import platform
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("kl", "scorer", "fit", "quality", "gemini", "gemini_explain", "gemini_scale")
+NAMES = (
+    "kl",
+    "scorer",
+    "fit",
+    "quality",
+    "gemini",
+    "gemini_explain",
+    "gemini_scale",
+    "consensus",
+    "best",
+)
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

@@ -153,9 +153,9 @@ print("ARI with the grapes:", {name: round(value, 2) for name, value in wine_ari
 wines.join(noise)[selected].groupby(model.labels_).mean().rename_axis("cluster").round(1)
 
 # %% [markdown]
-# The noise is gone, and so is some chemistry, at no real cost to the clusters. The table of means is
-# now short enough to read. A dropped feature is not always useless, though: it may only repeat one
-# that was kept.
+# The noise is gone, and so is some chemistry, at no real cost to the clusters. The table of means
+# is now short enough to read. A dropped feature is not always useless, though: it may only repeat
+# one that was kept.
 #
 # ## Features that come together
 #

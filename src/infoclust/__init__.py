@@ -8,11 +8,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from infoclust.consensus.clustering import ConsensusClustering as ConsensusClustering
     from infoclust.course.results import record as record
     from infoclust.datasets import load_dataset as load_dataset
     from infoclust.datasets.synthetic import celeux_one as celeux_one
     from infoclust.datasets.synthetic import celeux_two as celeux_two
     from infoclust.datasets.synthetic import gstm as gstm
+    from infoclust.documents import cluster_documents as cluster_documents
     from infoclust.embeddings import SentenceEmbedder as SentenceEmbedder
     from infoclust.gemini.affinity import geodesic_distances as geodesic_distances
     from infoclust.gemini.clustering import GeminiClustering as GeminiClustering
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _HOMES = {
+    "ConsensusClustering": "consensus.clustering",
     "DouglasTree": "gemini.douglas",
     "GeminiClustering": "gemini.clustering",
     "GenerativeClustering": "generative.clustering",
@@ -41,6 +44,7 @@ _HOMES = {
     "WordCounter": "kl.words",
     "celeux_one": "datasets.synthetic",
     "celeux_two": "datasets.synthetic",
+    "cluster_documents": "documents",
     "clustering_accuracy": "metrics",
     "clustering_scores": "metrics",
     "gemini_objective": "gemini.objectives",

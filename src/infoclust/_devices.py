@@ -1,4 +1,7 @@
-"""Where torch computes, and in what precision."""
+"""Where torch computes, in what precision, and from which seed."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
 
@@ -22,3 +25,14 @@ def has_fast_bfloat16(device: torch.device) -> bool:
         and torch.backends.cpu.get_cpu_capability() == "AVX512"
         and bool(torch.cpu._is_avx512_bf16_supported())
     )
+
+
+@contextmanager
+def seeded(seed: int, device: torch.device | None = None) -> Iterator[None]:
+    """Let torch train from `seed`, whatever the caller's state, and put that state back after."""
+    gpus = range(torch.cuda.device_count() if device and device.type == "cuda" else 0)
+    with torch.random.fork_rng(gpus, device_type="cuda"), torch.enable_grad():
+        torch.default_generator.manual_seed(seed)
+        for gpu in gpus:
+            torch.cuda.default_generators[gpu].manual_seed(seed)
+        yield

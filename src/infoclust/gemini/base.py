@@ -15,7 +15,7 @@ from sklearn.utils import Tags, gen_batches
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import ThreadpoolController
 
-from infoclust._devices import pick_device
+from infoclust._devices import pick_device, seeded
 from infoclust._types import Floats, Ints, Seed
 from infoclust._validation import (
     check_amounts,
@@ -130,14 +130,7 @@ class GeminiEstimator(ClusterMixin, BaseEstimator):
     def _seeded(self) -> Iterator[np.random.Generator]:
         """Seed torch for a fit, and give it the cores: NumPy's idle threads would spin on them."""
         seed, device = draw_seed(self.random_state), pick_device(self.device)
-        gpus = range(torch.cuda.device_count() if device.type == "cuda" else 0)
-        with (
-            torch.random.fork_rng(gpus, device_type="cuda"),
-            _thread_pools().limit(limits=1, user_api="blas"),
-        ):
-            torch.default_generator.manual_seed(seed)
-            for gpu in gpus:
-                torch.cuda.default_generators[gpu].manual_seed(seed)
+        with seeded(seed, device), _thread_pools().limit(limits=1, user_api="blas"):
             yield np.random.default_rng(seed)
 
     def _training(

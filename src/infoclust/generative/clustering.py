@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClusterMixin, clone
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from infoclust._types import Floats, Ints, Seed
@@ -22,7 +21,7 @@ from infoclust._validation import (
 )
 from infoclust.generative.weights import clip_limits, importance_weights, log_proposal, query_focus
 from infoclust.kl.clustering import KLClustering
-from infoclust.kl.words import tokenize
+from infoclust.kl.words import varied
 
 
 class GenerativeClustering(ClusterMixin, BaseEstimator):
@@ -152,7 +151,7 @@ class GenerativeClustering(ClusterMixin, BaseEstimator):
         check_is_fitted(self, "labels_")
         check_counts(n=n)
         ranked = self._solver.top_words(self.queries_ if queries is None else queries, 8 * n)
-        return [_varied(list(dict.fromkeys(ranked[t])), n) for t in self._order]
+        return [varied(list(dict.fromkeys(ranked[t])), n) for t in self._order]
 
     def typical_documents(self, n: int = 3) -> list[list[int]]:
         """Return for each cluster the positions of its `n` most central distinct documents."""
@@ -227,15 +226,3 @@ class GenerativeClustering(ClusterMixin, BaseEstimator):
 
     def _renumber(self, labels: Ints, has_text: NDArray[np.bool_]) -> Ints:
         return np.where(has_text, np.argsort(self._order)[labels], 0)
-
-
-def _varied(ranked: list[str], n: int) -> list[str]:
-    """Pick `n` of the `ranked` queries, passing over fragments and rewordings while others last."""
-    fresh, seen = [], set[str]()
-    for query in ranked:
-        words = [word for word in tokenize(query, ENGLISH_STOP_WORDS) if len(word.encode()) > 2]
-        stems = {word[:5] for word in words}
-        if stems and not stems & seen:
-            fresh.append(query)
-            seen |= stems
-    return list(dict.fromkeys(fresh + ranked))[:n]

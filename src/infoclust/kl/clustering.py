@@ -23,7 +23,13 @@ from infoclust._validation import (
     refuse_texts,
 )
 from infoclust.kl.batch import batch_run
-from infoclust.kl.information import cluster_joint, cross_entropy, mutual_information, row_entropies
+from infoclust.kl.information import (
+    cluster_joint,
+    cross_entropy,
+    mutual_information,
+    row_entropies,
+    telling_columns,
+)
 
 SOLVERS = ("sequential", "batch")
 
@@ -142,16 +148,8 @@ class KLClustering(ClusterMixin, BaseEstimator):
         check_counts(n=n)
         if len(words) != self.n_features_in_:
             raise ValueError(f"Got {len(words)} words for {self.n_features_in_} columns.")
-        centers, names = self.cluster_centers_, np.asarray(words, dtype=object)
-        overall = self.cluster_weights_ @ centers
-        tops = []
-        for center in centers:
-            (own,) = np.nonzero(center)
-            telling = center[own] * np.log(center[own] / overall[own])
-            # Rounded, so that frequency decides where nothing is telling, as with one cluster.
-            ranked = own[np.lexsort((-center[own], -telling.round(12)))]
-            tops.append([str(name) for name in names[ranked[:n]]])
-        return tops
+        table, names = self.cluster_centers_ * self.cluster_weights_[:, None], list(words)
+        return [[str(names[j]) for j in columns] for columns in telling_columns(table, n)]
 
     def typical_documents(self, n: int = 3) -> list[list[int]]:
         """Return for each cluster the positions of the `n` distinct rows nearest its centre."""

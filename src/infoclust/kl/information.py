@@ -50,3 +50,16 @@ def row_entropies(rows: Any) -> Floats:
         terms = sparse.csr_array((entr(rows.data), rows.indices, rows.indptr), shape=rows.shape)
         return np.asarray(terms.sum(1))
     return np.asarray(entr(rows).sum(1))
+
+
+def telling_columns(table: Floats, n: int) -> list[Ints]:
+    """Return for each row of p(t, y) the `n` words that add most to KL[p(Y|t) || p(Y)]."""
+    overall = table.sum(0) / table.sum()
+    tops: list[Ints] = []
+    for row in table:
+        (own,) = np.nonzero(row)
+        center = row[own] / row.sum()
+        telling = center * np.log(center / overall[own])
+        # Rounded, so that frequency decides where nothing is telling, as with one cluster.
+        tops.append(own[np.lexsort((-center, -telling.round(12)))[:n]])
+    return tops

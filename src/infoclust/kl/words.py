@@ -6,11 +6,13 @@ from functools import partial
 from itertools import pairwise
 from typing import Any, Self
 
+import numpy as np
 import regex
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 from sklearn.utils.validation import check_is_fitted
 
+from infoclust._types import Ints
 from infoclust._validation import check_counts, check_texts
 
 _UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&\w]"
@@ -112,7 +114,26 @@ class WordCounter(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         return self._vectorizer.transform(check_texts(texts))
 
+    def sequences(self, texts: Iterable[str]) -> list[Ints]:
+        """Return each document's known words in order, as column numbers."""
+        check_is_fitted(self)
+        split, known = self._vectorizer.analyzer, self._vectorizer.vocabulary_
+        numbered = ([known[w] for w in split(text) if w in known] for text in check_texts(texts))
+        return [np.array(words, dtype=np.int64) for words in numbered]
+
     def get_feature_names_out(self, input_features: None = None) -> Any:
         """Return `words_`, under the name that pipelines use."""
         check_is_fitted(self)
         return self.words_
+
+
+def varied(ranked: list[str], n: int) -> list[str]:
+    """Pick `n` of the `ranked` phrases, passing over fragments and rewordings while others last."""
+    fresh, seen = [], set[str]()
+    for phrase in ranked:
+        words = [word for word in tokenize(phrase, ENGLISH_STOP_WORDS) if len(word.encode()) > 2]
+        stems = {word[:5] for word in words}
+        if stems and not stems & seen:
+            fresh.append(phrase)
+            seen |= stems
+    return list(dict.fromkeys(fresh + ranked))[:n]

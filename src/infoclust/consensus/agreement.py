@@ -1,0 +1,80 @@
+"""Which views to trust, how their clusters correspond, and where they agree."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import linear_sum_assignment
+from sklearn.metrics import mutual_info_score
+
+from infoclust._types import Floats, Ints
+from infoclust.gemini.rows import sample_rows
+from infoclust.kl.information import cluster_joint
+
+NONE = -1  # the label of a document that a view leaves out, or on which there is no consensus
+_FOLDS, _JUDGED = 5, 20_000
+
+
+def align(labels: Ints, reference: Ints) -> Ints:
+    """Return for each cluster of `labels` its partner in `reference`, or NONE.
+
+    The Kuhn-Munkres algorithm finds the one-to-one pairing under which most documents agree.
+
+    >>> align(np.array([0, 0, 1, 1, 2]), np.array([1, 1, 2, 0, 2])).tolist()
+    [1, 0, 2]
+    """
+    both = (labels != NONE) & (reference != NONE)
+    table = np.zeros((labels.max() + 1, reference.max() + 1))
+    np.add.at(table, (labels[both], reference[both]), 1)
+    partners = np.full(len(table), NONE)
+    ours, theirs = linear_sum_assignment(table, maximize=True)
+    partners[ours] = theirs
+    return partners
+
+
+def rename(labels: Ints, names: Ints) -> Ints:
+    """Return names[labels], in which NONE stays NONE."""
+    return np.append(names, NONE)[labels]
+
+
+def majority(aligned: Ints) -> Ints:
+    """Return the label that over half of the (views, documents) labels give, or else NONE.
+
+    >>> majority(np.array([[0, 1, 2], [0, 1, 0], [0, 2, 1]])).tolist()
+    [0, 1, -1]
+    """
+    middle = np.sort(aligned, axis=0)[len(aligned) // 2]  # a majority always covers the middle
+    return np.where(2 * (aligned == middle).sum(0) > len(aligned), middle, NONE)
+
+
+def reliability(counts: Any, labels: Ints, seed: int) -> float:
+    """Return how much one half of a document says about the cluster of the other half, in nats.
+
+    Each document's distinct words are dealt into two halves, and naive Bayes, trained on other
+    documents, assigns each half to a cluster. Halves agree about a real subject. They do not about
+    a cluster that is arbitrary, or that rests on one word. No true label is needed.
+    """
+    rng = np.random.default_rng(seed)
+    rows = sample_rows(len(labels), _JUDGED, rng)
+    rows = rows[labels[rows] != NONE]
+    words, labels = sparse.csr_array(counts[rows] > 0, dtype=float), labels[rows]
+    side = rng.random(words.nnz) < 0.5
+    halves = [
+        sparse.csr_array((1.0 * half, words.indices, words.indptr), words.shape)
+        for half in (side, ~side)
+    ]
+    folds, guesses = rng.integers(_FOLDS, size=len(rows)), np.zeros((2, len(rows)), dtype=int)
+    for fold in range(_FOLDS):
+        table = cluster_joint(words, labels, labels.max() + 1, 1.0 * (folds != fold))
+        table = table + 0.2 * table.mean(0) + 0.02
+        log_probs = np.log(table / table.sum(1, keepdims=True))
+        for guess, half in zip(guesses, halves, strict=True):
+            guess[folds == fold] = (half[folds == fold] @ log_probs.T).argmax(1)
+    by_chance = mutual_info_score(guesses[0], rng.permutation(guesses[1]))
+    return max(0.0, float(mutual_info_score(*guesses) - by_chance))
+
+
+def trusted(reliabilities: Floats, share: float, n_documents: int) -> Any:
+    """Mark the views that have this `share` of the best reliability, or are within noise of it."""
+    best = reliabilities.max()
+    return reliabilities >= min(share * best, best - 3 / np.sqrt(n_documents))

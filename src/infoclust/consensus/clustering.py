@@ -1,0 +1,219 @@
+"""The estimator: views, alignment, consensus samples, a network, and clusters of its features."""
+
+import warnings
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import pairwise_distances_argmin
+from sklearn.preprocessing import normalize
+from sklearn.utils.validation import check_is_fitted
+
+from infoclust._devices import seeded
+from infoclust._types import Floats, Ints, Seed
+from infoclust._validation import (
+    check_amounts,
+    check_choice,
+    check_counts,
+    check_enough_rows,
+    check_texts,
+    draw_seed,
+)
+from infoclust.consensus.agreement import NONE, align, majority, reliability, rename, trusted
+from infoclust.consensus.corpus import Corpus
+from infoclust.consensus.linear import LinearNetwork
+from infoclust.consensus.rcnn import RecurrentNetwork
+from infoclust.consensus.views import check_views, reads_embeddings, view_labels, view_name
+from infoclust.gemini.rows import by_size
+
+_LEAST_AGREED = 0.25  # of a cluster's documents; with fewer, the agreed ones do not represent it
+
+
+@dataclass(eq=False, repr=False)
+class ConsensusClustering(ClusterMixin, TransformerMixin, BaseEstimator):
+    """Cluster documents in several ways, and let a network learn from where those agree.
+
+    The views' clusters are aligned by the Kuhn-Munkres algorithm. Documents that most views put in
+    one cluster are the consensus samples, and train a classifier. Its features for all documents
+    are then clustered (Chen, Guo, Dai and Ling, ICASSP 2018).
+
+    Repeated documents count once. One with nothing to read gets label 0 and confidence 0, and has
+    no effect on the fit.
+
+    Parameters
+    ----------
+    n_clusters : how many clusters to make.
+    views : one or more of the paper's "tfidf", "lsa", "lda", "docnade" and "lda2vec"; "kl",
+        "generative", "gemini" and "embedding"; "related-kl" and "related-neighbors";
+        any clusterer or pipeline that takes texts; or one label for each text, -1 meaning none.
+    network : "rcnn", or "linear" for logistic regression on fixed features, which takes seconds.
+    min_reliability : set aside a view whose `reliabilities_` is under this share of the best.
+        With 0 every view votes, as in the paper.
+    stop_words : as in `WordCounter`.
+    random_state : the seed, also for views that have none of their own.
+
+    Attributes
+    ----------
+    labels_ : (documents,) the cluster of each document, numbered from the largest.
+    confidence_ : (documents,) the network's probability for that cluster.
+    view_names_ : the views' names, in the order of the rows below.
+    raw_view_labels_ : (views, documents) each view's own clusters; -1 where it has none.
+    alignment_ : for each view, the cluster that each of its own was paired with, or -1.
+    view_labels_ : (views, documents) the views' clusters after that alignment.
+    reliabilities_, trusted_views_ : (views,) in nats, how far two halves of a document agree on
+        its cluster; and whether the view voted.
+    consensus_mask_, consensus_share_ : the documents on which most voting views agree.
+    rescued_clusters_ : those with too few such documents, learnt from the most reliable view.
+    features_ : (documents, features) what `transform` gives for the fitted documents.
+    network_ : the trained network; the RCNN's `history` is its loss on held-aside samples.
+    n_clusters_ : the number of clusters found.
+
+    Examples
+    --------
+    >>> texts = ["cat purrs", "cat naps", "a cat hunts", "shares rose", "shares fell"]
+    >>> model = ConsensusClustering(2, views=["lsa", "kl"], network="linear", random_state=0)
+    >>> model.fit(texts).labels_.tolist(), model.consensus_share_
+    ([0, 0, 0, 1, 1], 1.0)
+    """
+
+    n_clusters: int = 8
+    _: KW_ONLY
+    views: Sequence[Any] = ("lsa", "lda")
+    network: str = "rcnn"
+    min_reliability: float = 0.8
+    stop_words: str | Collection[str] | None = "english"
+    random_state: Seed = None
+
+    def fit(self, texts: Iterable[str], y: None = None) -> Self:
+        """Cluster `texts`."""
+        check_counts(n_clusters=self.n_clusters)
+        check_choice("network", self.network, ("rcnn", "linear"))
+        check_amounts(min_reliability=self.min_reliability)
+        if self.min_reliability > 1:
+            raise ValueError(f"min_reliability must be at most 1, got {self.min_reliability!r}.")
+        texts = check_texts(texts)
+        check_enough_rows(len(texts), self.n_clusters)
+        views, seed = check_views(self.views, len(texts)), draw_seed(self.random_state)
+        may_embed = self.network == "linear" and any(map(reads_embeddings, views))
+        corpus, places = Corpus.of_distinct(texts, seed, self.stop_words, may_embed)
+        k = min(self.n_clusters, len(corpus.texts))
+
+        with seeded(seed), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            raw = np.array([view_labels(view, corpus, k, places) for view in views])
+            self.view_names_ = [view_name(view) for view in views]
+            targets, agreed, rescued = self._pseudo_labels(corpus, raw, k)
+            voting = (view for view, votes in zip(views, self.trusted_views_, strict=True) if votes)
+            linear = LinearNetwork(any(map(reads_embeddings, voting)))
+            network = RecurrentNetwork() if self.network == "rcnn" else linear
+            self.network_ = network.fit(corpus, targets, int(targets.max()) + 1)
+            features, probs = self.network_.read(corpus)
+            self._cluster(features, targets)
+
+        # Number the clusters by size, and give each of the caller's texts its row.
+        self._learnt, is_read = corpus.learnt, self._can_read(corpus)
+        found = pairwise_distances_argmin(self._directions(features), self._centers)
+        self._used = by_size(found[places[(places != NONE) & is_read[places]]])
+        numbers = np.full(len(self._centers), NONE)
+        numbers[self._used] = range(len(self._used))
+        labels, confidence = self._assign(features, probs, is_read)
+        self.labels_, self.confidence_ = (np.append(x, 0)[places] for x in (labels, confidence))
+        self.features_ = np.pad(features * is_read[:, None], [(0, 1), (0, 0)])[places]
+        self.raw_view_labels_ = np.array([rename(places, labels) for labels in raw])
+        self.alignment_: list[Ints] = [rename(partners, numbers) for partners in self.alignment_]
+        self.view_labels_ = np.array(list(map(rename, self.raw_view_labels_, self.alignment_)))
+        self.consensus_mask_ = np.append(agreed, False)[places]
+        self.consensus_share_ = float(self.consensus_mask_[places != NONE].mean())
+        self.rescued_clusters_ = sorted(int(t) for t in numbers[rescued] if t != NONE)
+        self.n_clusters_ = len(self._used)
+        self._warn(len(corpus.texts))
+        return self
+
+    def predict(self, texts: Iterable[str]) -> Ints:
+        """Assign new documents. Only the network reads them; the views are not run again."""
+        return self._assign(*self._read(texts))[0]
+
+    def transform(self, texts: Iterable[str]) -> Floats:
+        """Return the network's features: the RCNN's h, or the linear one's probabilities."""
+        features, _, is_read = self._read(texts)
+        return np.asarray(features * is_read[:, None])
+
+    def fit_transform(self, texts: Iterable[str], y: None = None) -> Floats:
+        """Fit, and return `features_`. The texts are read once, so a generator will do."""
+        return np.asarray(self.fit(texts).features_)
+
+    def _pseudo_labels(self, corpus: Corpus, raw: Ints, k: int) -> tuple[Ints, Any, Any]:
+        """Return the network's targets, where the views agree, and which clusters were rescued."""
+        self.reliabilities_ = np.array([reliability(corpus.counts, v, corpus.seed) for v in raw])
+        self.trusted_views_ = trusted(self.reliabilities_, self.min_reliability, raw.shape[1])
+        # The lead view names the clusters, so above all it must have enough of them.
+        lead = np.lexsort((-self.reliabilities_, -np.minimum(raw.max(1) + 1, k)))[0]
+        self.trusted_views_[lead] = True
+        reference = np.where(raw[lead] < k, raw[lead], NONE)
+        self.alignment_ = [align(labels, reference) for labels in raw]
+        aligned = np.array(list(map(rename, raw, self.alignment_)))
+        consensus = majority(aligned[self.trusted_views_])
+
+        sizes = np.bincount(reference[reference != NONE])
+        backing = np.bincount(consensus[consensus != NONE], minlength=len(sizes))
+        rescued = backing < _LEAST_AGREED * sizes
+        while True:  # a rescued cluster takes its documents back, which may leave another short
+            targets = np.where(np.append(rescued, False)[reference], reference, consensus)
+            if (present := np.isin(range(len(sizes)), targets)).all():
+                break
+            rescued |= ~present
+        self._lead = self.view_names_[lead]
+        return targets, consensus != NONE, rescued
+
+    def _cluster(self, features: Floats, targets: Ints) -> None:
+        """Run k-means on the features' directions, starting from the mean of each target."""
+        means = np.array([features[targets == t].mean(0) for t in range(targets.max() + 1)])
+        self._origin = means.mean(0)
+        k_means = KMeans(len(means), init=self._directions(means), n_init=1)
+        self._centers = k_means.fit(self._directions(features)).cluster_centers_
+
+    def _directions(self, features: Floats) -> Floats:
+        return np.asarray(normalize(features - self._origin), dtype=np.float64)
+
+    def _read(self, texts: Iterable[str]) -> tuple[Floats, Floats, Any]:
+        check_is_fitted(self, "labels_")
+        corpus = Corpus(check_texts(texts), 0, self._learnt)
+        if not corpus.texts:
+            raise ValueError("There are no documents.")
+        return *self.network_.read(corpus), self._can_read(corpus)
+
+    def _can_read(self, corpus: Corpus) -> Any:
+        return corpus.readable(self.network_.uses_embeddings)
+
+    def _assign(self, features: Floats, probs: Floats, is_read: Any) -> tuple[Ints, Floats]:
+        labels = pairwise_distances_argmin(self._directions(features), self._centers[self._used])
+        confidence = probs[np.arange(len(labels)), self._used[labels]]
+        return labels * is_read, confidence.astype(float).clip(0, 1) * is_read
+
+    def _warn(self, n_distinct: int) -> None:
+        if self.n_clusters_ < self.n_clusters:
+            warnings.warn(
+                f"Found {self.n_clusters_} clusters, not n_clusters={self.n_clusters}: the views "
+                f"part the {n_distinct} distinct, readable documents no further.",
+                ConvergenceWarning,
+                stacklevel=3,
+            )
+        chance = 1 / self.n_clusters_
+        if self.consensus_share_ < chance + 0.2 * (1 - chance):
+            warnings.warn(
+                f"The views agree on only {self.consensus_share_:.0%} of the documents, little "
+                "better than chance, so these clusters are doubtful. Try another n_clusters.",
+                stacklevel=3,
+            )
+        elif missed := [t for t in self.rescued_clusters_ if not self._has_consensus(t)]:
+            warnings.warn(
+                f"The views agree on no document of clusters {missed}, which rest on "
+                f"{self._lead!r} alone.",
+                stacklevel=3,
+            )
+
+    def _has_consensus(self, cluster: int) -> bool:
+        return cluster in majority(self.view_labels_[self.trusted_views_])

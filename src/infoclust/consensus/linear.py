@@ -1,0 +1,53 @@
+"""The fast alternative to the RCNN: logistic regression on fixed features."""
+
+import warnings
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.dummy import DummyClassifier
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+
+from infoclust._types import Floats, Ints
+from infoclust.consensus.corpus import Corpus
+from infoclust.consensus.neighbors import Neighbors, joint_points
+
+_OWN_SHARE = 0.25
+
+
+class LinearNetwork:
+    """Reads TF-IDF and perhaps embeddings. Its features are the probabilities of the clusters.
+
+    With embeddings, those are mostly the neighbours' probabilities, since documents that lie
+    together seldom belong apart. Neighbours by words alone are too often wrong for that.
+    """
+
+    def __init__(self, uses_embeddings: bool) -> None:
+        self.uses_embeddings = uses_embeddings
+
+    def fit(self, corpus: Corpus, targets: Ints, n_clusters: int) -> Self:
+        """Learn the `targets` that are not -1; every cluster has some."""
+        inputs = self._inputs(corpus)
+        self.model = LogisticRegression(class_weight="balanced", max_iter=30)
+        if n_clusters == 1:
+            self.model = DummyClassifier()
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            self.model.fit(inputs[targets >= 0], targets[targets >= 0])
+        if self.uses_embeddings:
+            points = joint_points(corpus.lsa, corpus.embeddings)
+            self.neighbors = Neighbors(points, n_clusters, corpus.seed)
+            self.anchor_probs = self.model.predict_proba(inputs[self.neighbors.rows])
+        return self
+
+    def read(self, corpus: Corpus) -> tuple[Floats, Floats]:
+        """Return each text's features and its probabilities of the clusters: here, the same."""
+        probs = self.model.predict_proba(self._inputs(corpus))
+        if self.uses_embeddings:
+            average = self.neighbors.averager(joint_points(corpus.lsa, corpus.embeddings))
+            probs = _OWN_SHARE * probs + (1 - _OWN_SHARE) * (average @ self.anchor_probs)
+        return probs, probs
+
+    def _inputs(self, corpus: Corpus) -> Any:
+        parts = [sparse.csr_array(corpus.embeddings)] if self.uses_embeddings else []
+        return sparse.hstack([corpus.tfidf, *parts], "csr", np.float32)

@@ -1,0 +1,114 @@
+"""The recurrent convolutional network of Lai et al. (2015), trained on pseudo-labels."""
+
+import copy
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from infoclust._types import Floats, Ints
+from infoclust.consensus.corpus import Corpus
+
+WORD_SIZE, CONTEXT_SIZE, FEATURES = 100, 50, 200
+PIECE = 16  # words
+BATCH, PIECES_PER_EXAMPLE = 64, 8
+MAX_CHECKS, PATIENCE = 30, 3  # on the held-aside samples
+_PIECES_AT_ONCE = 1024
+
+
+class RCNN(nn.Module):
+    """Each word, with its left and right contexts, passes a tanh layer; h is the maximum of all.
+
+    A long document is read in pieces, side by side, and its h is the mean of theirs. One maximum
+    over hundreds of words would tell what was mentioned, but not what was dwelt on. The word
+    vectors stay fixed: trained, they memorise the pseudo-labels.
+    """
+
+    def __init__(self, word_vectors: Floats, n_clusters: int) -> None:
+        super().__init__()
+        vectors = torch.tensor(np.pad(word_vectors, [(1, 0), (0, 0)])).float()  # 0 is padding
+        self.words = nn.Embedding.from_pretrained(8 * vectors, padding_idx=0)
+        self.contexts = nn.RNN(WORD_SIZE, CONTEXT_SIZE, batch_first=True, bidirectional=True)
+        self.mix = nn.Linear(WORD_SIZE + 2 * CONTEXT_SIZE, FEATURES)
+        self.classes = nn.Sequential(nn.Dropout(0.3), nn.Linear(FEATURES, n_clusters))
+
+    def forward(self, pieces: Tensor) -> Tensor:
+        """Return h for each of the (pieces, PIECE) runs of words."""
+        vectors = self.words(pieces)
+        rightward, leftward = self.contexts(vectors)[0].chunk(2, -1)
+        left = nn.functional.pad(rightward, (0, 0, 1, -1))  # the state before each word
+        right = nn.functional.pad(leftward, (0, 0, -1, 1))
+        mixed: Tensor = self.mix(torch.cat([left, vectors, right], -1))
+        return mixed.masked_fill_(pieces[..., None] == 0, -torch.inf).max(1).values.tanh()
+
+    def pooled(self, documents: list[Ints]) -> Tensor:
+        """Return for each document the mean h of its pieces, weighted by their words."""
+        pieces = torch.from_numpy(np.concatenate(documents))
+        h = torch.cat([self(some) for some in pieces.split(_PIECES_AT_ONCE)])
+        owners = torch.tensor(np.repeat(np.arange(len(documents)), [len(d) for d in documents]))
+        words = (pieces > 0).sum(1, keepdim=True).float()
+        sums = torch.zeros(len(documents), FEATURES).index_add(0, owners, h * words)
+        return sums / torch.zeros(len(documents), 1).index_add(0, owners, words).clamp_min(1)
+
+
+class RecurrentNetwork:
+    """Trains an `RCNN`, and reads texts with it."""
+
+    uses_embeddings = False
+
+    def fit(self, corpus: Corpus, targets: Ints, n_clusters: int) -> Self:
+        """Learn the `targets` that are not -1, until a held-aside tenth of them gains no more."""
+        rng, documents = np.random.default_rng(corpus.seed), _pieces(corpus)
+        train, held = _hold_aside(targets, rng)
+        model = RCNN(corpus.word_vectors(WORD_SIZE), n_clusters)
+        optimizer = torch.optim.Adam(model.parameters(), 0.003, fused=True)
+        truth, self.history = torch.tensor(targets).long(), list[float]()
+
+        def loss(rows: Ints, examples: list[Ints]) -> Tensor:
+            return nn.functional.cross_entropy(model.classes(model.pooled(examples)), truth[rows])
+
+        steps = int(np.clip(len(train) // BATCH, min(len(train), 50), 200))  # between checks
+        while len(self.history) < MAX_CHECKS:
+            model.train()
+            for rows in rng.choice(train, (steps, min(BATCH, len(train)))):
+                optimizer.zero_grad()
+                loss(rows, [_crop(documents[row], rng) for row in rows]).backward()
+                optimizer.step()
+            with torch.no_grad():
+                model.eval()
+                self.history.append(loss(held, [documents[row] for row in held]).item())
+            if self.history[-1] <= min(self.history):
+                self.model = copy.deepcopy(model)
+            if len(self.history) > PATIENCE and (
+                min(self.history[-PATIENCE:]) > min(self.history[:-PATIENCE]) - 0.005
+            ):
+                break
+        self.model.zero_grad()
+        return self
+
+    @torch.no_grad()
+    def read(self, corpus: Corpus) -> tuple[Floats, Floats]:
+        """Return each text's features h, and its probabilities of the clusters."""
+        h = self.model.pooled(_pieces(corpus))
+        return h.numpy(), self.model.classes(h).softmax(1).numpy()
+
+
+def _pieces(corpus: Corpus) -> list[Ints]:
+    """Cut each text into rows of PIECE word numbers, padded; it gets at least one row."""
+    padded = (np.pad(w + 1, (0, -len(w) % PIECE if len(w) else PIECE)) for w in corpus.sequences)
+    return [words.reshape(-1, PIECE) for words in padded]
+
+
+def _crop(pieces: Ints, rng: np.random.Generator) -> Ints:
+    """Return a few of the pieces, less some words, so that no single word decides a document."""
+    some = pieces[rng.permutation(len(pieces))[:PIECES_PER_EXAMPLE]]
+    return np.asarray(some * (rng.random(some.shape) > 0.15))
+
+
+def _hold_aside(targets: Ints, rng: np.random.Generator) -> tuple[Ints, Ints]:
+    """Split off every tenth row of each cluster. If there are none, training rows stand in."""
+    rows = rng.permutation(np.flatnonzero(targets >= 0))
+    rows = rows[np.argsort(targets[rows], kind="stable")]
+    is_held = (np.arange(len(rows)) - np.searchsorted(targets[rows], targets[rows])) % 10 == 9
+    return rows[~is_held], rows[is_held] if is_held.any() else rows

@@ -1,0 +1,150 @@
+"""The views: ways to cluster a corpus, each giving one label for each text."""
+
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.cluster import KMeans
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.preprocessing import normalize
+
+from infoclust._devices import seeded
+from infoclust._types import Floats, Ints
+from infoclust._validation import check_choice
+from infoclust.consensus import lda2vec
+from infoclust.consensus.agreement import NONE, rename
+from infoclust.consensus.corpus import Corpus, main_axes
+from infoclust.consensus.docnade import docnade
+from infoclust.consensus.neighbors import joint_points, smoothed
+from infoclust.consensus.related import generality, related_words
+from infoclust.gemini.clustering import GeminiClustering
+from infoclust.gemini.rows import by_size
+from infoclust.generative.clustering import GenerativeClustering
+from infoclust.kl.clustering import KLClustering
+
+
+def _k_means(rows: Any, k: int, corpus: Corpus) -> Ints:
+    """Cluster by direction: on rows of length 1, distance is a function of the cosine."""
+    return np.asarray(KMeans(k, n_init=10, random_state=corpus.seed).fit_predict(normalize(rows)))
+
+
+def _centered(rows: Floats) -> Floats:
+    return np.asarray(rows - rows.mean(0))
+
+
+def _topical(corpus: Corpus) -> Any:
+    """Mark the words to model. One in over a quarter of the texts, like "yeah", is a stop word."""
+    is_rare = corpus.spread <= max(0.25, 50 / len(corpus.texts))
+    return is_rare if is_rare.any() else ~is_rare
+
+
+def _lda(corpus: Corpus, k: int) -> Ints:
+    """Latent Dirichlet allocation. Gibbs sampling finds far better topics than scikit-learn's."""
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        import tomotopy
+
+    model = tomotopy.LDAModel(k=2 * k, seed=corpus.seed)
+    keep, shares = _topical(corpus), np.ones((len(corpus.texts), 2 * k)) / (2 * k)
+    documents = [corpus.words[words[keep[words]]] for words in corpus.sequences]
+    rows = [row for row, words in enumerate(documents) if len(words)]
+    for row in rows:
+        model.add_doc(documents[row].tolist())
+    model.train(300, workers=1)  # more workers would not repeat a seed's result
+    shares[rows] = [document.get_topic_dist() for document in model.docs]
+    return _k_means(_centered(np.sqrt(shares)), k, corpus)
+
+
+def _docnade(corpus: Corpus, k: int) -> Ints:
+    common = np.argsort(-corpus.spread * _topical(corpus), kind="stable")[:5000]
+    counts = corpus.counts[:, common[_topical(corpus)[common]]]
+    return _k_means(_centered(docnade(counts, np.random.default_rng(corpus.seed))), k, corpus)
+
+
+def _lda2vec(corpus: Corpus, k: int) -> Ints:
+    keep, rng = _topical(corpus), np.random.default_rng(corpus.seed)
+    sequences = [words[keep[words]] for words in corpus.sequences]
+    start = normalize(corpus.word_vectors(lda2vec.SIZE))
+    vectors = lda2vec.lda2vec(sequences, start, max(50, 2 * k), rng)
+    return _k_means(_centered(vectors), k, corpus)
+
+
+def _related_kl(corpus: Corpus, k: int) -> Ints:
+    rows = sparse.hstack([normalize(corpus.counts, "l1"), generality(k) * related_words(corpus)])
+    return np.asarray(KLClustering(k, random_state=corpus.seed).fit_predict(rows))
+
+
+def _related_neighbors(corpus: Corpus, k: int) -> Ints:
+    related = TfidfTransformer().fit_transform(related_words(corpus) > 0)
+    rows = sparse.hstack([corpus.tfidf, generality(k) * related], "csr", np.float32)
+    points = joint_points(normalize(rows @ main_axes(rows, corpus.seed)), corpus.embeddings)
+    return _k_means(smoothed(points, k, corpus.seed), k, corpus)
+
+
+VIEWS: dict[str, Callable[[Corpus, int], Ints]] = {
+    "tfidf": lambda corpus, k: _k_means(corpus.tfidf, k, corpus),
+    "lsa": lambda corpus, k: _k_means(corpus.lsa[:, : max(50, 2 * k)], k, corpus),
+    "lda": _lda,
+    "docnade": _docnade,
+    "lda2vec": _lda2vec,
+    "kl": lambda c, k: KLClustering(k, random_state=c.seed).fit_predict(c.counts),
+    "generative": lambda c, k: GenerativeClustering(k, random_state=c.seed).fit_predict(c.texts),
+    "gemini": lambda c, k: GeminiClustering(k, random_state=c.seed).fit_predict(c.embeddings),
+    "embedding": lambda corpus, k: _k_means(corpus.embeddings, k, corpus),
+    "related-kl": _related_kl,
+    "related-neighbors": _related_neighbors,
+}
+
+
+def check_views(given: Any, n_texts: int) -> list[Any]:
+    """Return the views as a list, refusing a bad one before any is run."""
+    views = [given] if isinstance(given, str) or hasattr(given, "fit") else list(given)
+    if not views:
+        raise ValueError("views is empty: name at least one.")
+    for view in views:
+        if isinstance(view, str):
+            check_choice("Each named view", view, VIEWS)
+        elif not hasattr(view, "fit") and np.shape(view) != (n_texts,):
+            raise ValueError(
+                f"A view is a name, a clusterer, or a label for each of the {n_texts} texts; "
+                f"got {view!r:.60}."
+            )
+    return views
+
+
+def view_name(view: Any) -> str:
+    """Return a view's name, or the class of its last step."""
+    if isinstance(view, str):
+        return view
+    last = view[-1] if hasattr(view, "steps") else view
+    return type(last).__name__ if hasattr(view, "fit") else "given labels"
+
+
+def reads_embeddings(view: Any) -> bool:
+    """Say whether a view is one of those that embed the corpus."""
+    return view_name(view) in ("gemini", "embedding", "related-kl", "related-neighbors")
+
+
+def view_labels(view: Any, corpus: Corpus, k: int, places: Ints) -> Ints:
+    """Return a view's clusters of the corpus, numbered from the largest.
+
+    Given labels are for the caller's texts, whose `places` in the corpus those are.
+    """
+    if isinstance(view, str):
+        with seeded(corpus.seed):  # so that it does not depend on the other views
+            labels = VIEWS[view](corpus, k)
+    elif hasattr(view, "fit"):
+        settings = view.get_params().items()
+        unset = [name for name, v in settings if name.endswith("random_state") and v is None]
+        labels = clone(view).set_params(**dict.fromkeys(unset, corpus.seed))
+        labels = labels.fit_predict(corpus.texts)
+    else:
+        present, first = np.unique(places, return_index=True)
+        labels = np.asarray(view)[first[present != NONE]]
+    codes = pd.factorize(pd.Series(labels).mask(lambda column: column == NONE))[0]
+    if (codes == NONE).all():
+        raise ValueError(f"The view {view_name(view)!r} put no document in any cluster.")
+    return rename(codes, np.argsort(by_size(codes[codes != NONE])))
