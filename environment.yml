@@ -1,4 +1,4 @@
-# The course's libraries from conda-forge. Afterwards: pip install --no-deps .
+# The course's libraries from conda-forge. Afterwards: pip install --no-deps . tomotopy
 name: infoclust
 channels:
   - conda-forge

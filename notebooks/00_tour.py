@@ -45,6 +45,7 @@ from infoclust import (
     KLClustering,
     SentenceEmbedder,
     WordCounter,
+    cluster_documents,
     clustering_scores,
     load_dataset,
     plots,
@@ -208,6 +209,20 @@ run(
 show("GEMINI on embeddings", None)
 
 # %% [markdown]
+# ## Information that several clusterings agree on
+#
+# Different methods make different mistakes. **Consensus** keeps the stories on which several
+# clusterings agree, and trains a classifier on those to place the rest. It is what
+# `cluster_documents` does by default, and that is the one call to remember from this tour.
+
+# %%
+started = time.perf_counter()
+result = cluster_documents(news.data, k, random_state=seed)
+labels["consensus"], seconds["consensus"] = result.labels, time.perf_counter() - started
+show("consensus", result.names)
+result
+
+# %% [markdown]
 # ## How they compare
 #
 # Three scores say how well clusters match the true topics. All are 1 for a perfect match.
@@ -226,16 +241,16 @@ plt.show()
 scores.round(2)
 
 # %% [markdown]
-# All three information methods beat k-means on words. On good embeddings k-means does well too, and
-# GEMINI's gains lie elsewhere: in curved clusters, outliers and explanations.
-# The language models take far longer than the word model, which
-# pays on some corpora and not on others, as [lesson 3](03_generative_clustering.ipynb)
-# shows. Topics of very unequal size are harder: [lesson 1](01_kl_clustering.ipynb) shows why.
+# All four information methods beat k-means on words. On good embeddings k-means does well too:
+# GEMINI's gains lie in curved clusters, outliers and explanations. The language models take far
+# longer than the word model, which pays on some corpora and not on others, as
+# [lesson 3](03_generative_clustering.ipynb) shows. Topics of very unequal size are harder:
+# [lesson 1](01_kl_clustering.ipynb) shows why.
 #
 # ## Recap
 #
-# - A good clustering keeps information about something: the words, a language model's answers, or
-#   where the documents lie.
+# - A good clustering keeps information about something: the words, a language model's answers,
+#   where the documents lie, or what other clusterings agree on.
 # - Such clusters can say what they are about, and can take in new documents.
 # - Words are almost free. A language model brings knowledge of its own, and costs time.
 #
@@ -274,6 +289,7 @@ pd.Series(agreement).round(2)
 # | [4. GEMINI](04_gemini.ipynb) | Why is mutual information not enough? | Ohl et al. (2022) |
 # | [5. GEMINI and geometry](05_gemini_geometry.ipynb) | What do kernels and transport costs add? | the same |
 # | [6. Explainable clusters](06_explainable_clusters.ipynb) | Which features and rules make a cluster? | Ohl et al. (2024) |
+# | [7. Consensus](07_consensus.ipynb) | How can a supervised network help without labels? | Chen, Guo, Dai and Ling (2018) |
 #
 # The last cell records the results behind this tour's claims, for `infoclust run` and the tests.
 

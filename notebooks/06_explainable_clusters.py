@@ -372,6 +372,8 @@ pd.DataFrame(needles)
 # The wines are M. Forina's, and the biopsies W. Wolberg, W. Street and O. Mangasarian's, both from
 # the UCI Machine Learning Repository by way of scikit-learn.
 #
+# Next: [lesson 7](07_consensus.ipynb) returns to text, and combines clusterings.
+#
 # The last cell records the results behind this lesson's claims, for `infoclust run` and the tests.
 
 # %%

@@ -7,7 +7,8 @@ ROOT = Path(__file__).parents[1]
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/interface.md", "docs/gemini.md", "docs/data.md"]
+    "page",
+    ["README.md", "docs/interface.md", "docs/gemini.md", "docs/consensus.md", "docs/data.md"],
 )
 def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)

@@ -29,6 +29,12 @@ def test_every_method_describes_its_clusters(method, documents, finds_both_topic
 
 
 @quick
+def test_blanks_get_no_cluster_of_their_own(method, documents, finds_both_topics):
+    result = cluster_documents([*documents, *["", " "] * 10], 2, method)
+    assert finds_both_topics(result.labels) and not result.labels[6:].any()
+
+
+@quick
 def test_the_fewest_and_the_most_clusters(method, documents):
     assert len(cluster_documents(documents, 1, method).summary()) == 1
     result = cluster_documents(documents, 6, method)

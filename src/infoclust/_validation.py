@@ -1,10 +1,12 @@
 """Checks on what users pass in, shared by every estimator."""
 
+import warnings
 from collections.abc import Iterable, Mapping, Set
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 
 from infoclust._types import Seed
 
@@ -64,6 +66,13 @@ def check_enough_rows(n_samples: int, n_clusters: int) -> None:
     """Refuse to make more clusters than there are rows."""
     if n_samples < n_clusters:
         raise ValueError(f"n_samples={n_samples} should be >= n_clusters={n_clusters}.")
+
+
+def warn_of_fewer(found: int, n_clusters: int, cause: str) -> None:
+    """Warn, with its `cause`, if a fit found fewer clusters than were asked for."""
+    if found < n_clusters:
+        message = f"Found {found} clusters, not n_clusters={n_clusters}: {cause}."
+        warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
 
 def check_seed(random_state: object) -> None:

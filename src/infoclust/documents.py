@@ -63,8 +63,9 @@ class DocumentClusters:
         return np.bincount(self.labels)
 
     def predict(self, texts: Iterable[str]) -> Ints:
-        """Assign new documents to these clusters."""
-        return np.asarray(self.model.predict(check_texts(texts)))
+        """Assign new documents to these clusters. A blank one gets label 0."""
+        texts = check_texts(texts)
+        return np.where([bool(text.strip()) for text in texts], self.model.predict(texts), 0)
 
     def summary(self) -> pd.DataFrame:
         """Return one row for each cluster."""
@@ -118,7 +119,10 @@ def cluster_documents(
     corpus, places = Corpus.of_distinct(texts, seed, stop_words, keep_wordless=False)
 
     model = _estimator(method, n_clusters, seed, stop_words)
-    labels = model.fit_predict(texts)
+    # To GEMINI a blank would be a point like any other; the rest set blanks aside themselves.
+    rows = [row for row, text in enumerate(texts) if text.strip() or method != "gemini"]
+    labels = np.zeros(len(texts), dtype=int)
+    labels[rows] = model.fit_predict([texts[row] for row in rows])
     k, found = int(labels.max()) + 1, np.zeros(len(corpus.texts), dtype=int)
     found[places[places >= 0]] = labels[places >= 0]
     if isinstance(model, ConsensusClustering):

@@ -13,7 +13,14 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 
-from infoclust import ConsensusClustering, clustering_accuracy, clustering_scores, load_dataset
+from infoclust import (
+    ConsensusClustering,
+    GeminiClustering,
+    KLClustering,
+    clustering_accuracy,
+    clustering_scores,
+    load_dataset,
+)
 from infoclust.consensus import neighbors
 from infoclust.consensus.corpus import Corpus
 from infoclust.consensus.rcnn import PIECE, RCNN, WORD_SIZE, _hold_aside
@@ -111,6 +118,18 @@ def test_any_clusterer_is_a_view_and_is_left_untouched():
     assert (models[0].raw_view_labels_ == models[1].raw_view_labels_).all()
     assert models[0].view_names_ == ["kl", "KMeans", "DBSCAN"]
     assert (models[0].alignment_[1] == -1).sum() == 2 and (models[0].view_labels_[2] == -1).any()
+
+
+class ByFirstLetter:
+    def fit_predict(self, texts):
+        return [text[0] for text in texts]
+
+
+def test_a_bare_clusterer_gets_the_input_that_it_needs():
+    texts = ["abc"[t] + " " + text for t, text in zip(TOPIC, TEXTS, strict=True)]
+    views = [KMeans(3, n_init=10), KLClustering(3), GeminiClustering(3), ByFirstLetter()]
+    model = fit(3, texts, views=views, network="linear")
+    assert (np.mean(model.view_labels_ == TOPIC, axis=1) > 0.95).all()
 
 
 def test_the_rcnn_joins_each_word_to_its_contexts():

@@ -15,6 +15,7 @@ def check_00_tour(results):
     assert min(words, generative) > 0.6 and generative > 0.65
     assert max(nmi["k-means on counts"], nmi["k-means on TF-IDF"]) < min(words, generative)
     assert min(nmi["GEMINI on embeddings"], nmi["k-means on embeddings"]) > nmi["k-means on TF-IDF"]
+    assert nmi["consensus"] > max(nmi["k-means on TF-IDF"], 0.7)
     opec, takeover = (" ".join(row.values()).lower() for row in results["new_documents"].values())
     assert opec.count("oil") >= 2 and "oil" not in takeover
 
@@ -127,6 +128,23 @@ def check_06_explainable_clusters(results):
     assert "proline" in results["unscaled"] and len(results["unscaled"]) <= 2
     linear, lassonet, information = ([*row.values()] for row in results["needles"].values())
     assert linear == lassonet == [5, 0] and information[1] > 5
+
+
+def check_07_consensus(results):
+    nmi, accuracy, shared = results["nmi"], results["accuracy"], results["shared_mistakes"]
+    better = max(nmi["LSA"], nmi["LDA"])
+    before, after = results["agreement"].values()
+    assert before < 0.4 and 0.55 < after < 0.9
+    assert accuracy["the agreed posts"] > accuracy["LSA, all posts"] + 0.1
+    assert results["if_independent"] > accuracy["the agreed posts"]
+    assert accuracy["LSA, the disputed posts"] < 0.5
+    assert nmi["RCNN on the consensus"] > better + 0.03
+    assert nmi["RCNN on the consensus"] > nmi["RCNN on LSA alone"] + 0.02
+    assert nmi["linear, on the consensus"] > better
+    assert shared["agreed"] > 0.9 and shared["consensus"] < max(shared["LSA"], shared["KL"]) + 0.03
+    weak = results["weak_view"]
+    assert weak["every view votes"] < weak["the default"] - 0.1
+    assert weak["the default"] > nmi["LSA"] - 0.02
 
 
 @pytest.mark.lesson

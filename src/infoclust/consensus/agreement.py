@@ -7,8 +7,8 @@ from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import mutual_info_score
 
+from infoclust._arrays import sample_rows
 from infoclust._types import Floats, Ints
-from infoclust.gemini.rows import sample_rows
 from infoclust.kl.information import cluster_joint
 
 NONE = -1  # the label of a document that a view leaves out, or on which there is no consensus

@@ -13,6 +13,7 @@ from sklearn.metrics import pairwise_distances_argmin
 from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_is_fitted
 
+from infoclust._arrays import by_size
 from infoclust._devices import seeded
 from infoclust._types import Floats, Ints, Seed
 from infoclust._validation import (
@@ -22,13 +23,13 @@ from infoclust._validation import (
     check_enough_rows,
     check_texts,
     draw_seed,
+    warn_of_fewer,
 )
 from infoclust.consensus.agreement import NONE, align, majority, reliability, rename, trusted
 from infoclust.consensus.corpus import Corpus
 from infoclust.consensus.linear import LinearNetwork
 from infoclust.consensus.rcnn import RecurrentNetwork
 from infoclust.consensus.views import check_views, reads_embeddings, view_labels, view_name
-from infoclust.gemini.rows import by_size
 
 _LEAST_AGREED = 0.25  # of a cluster's documents; with fewer, the agreed ones do not represent it
 
@@ -49,7 +50,8 @@ class ConsensusClustering(ClusterMixin, TransformerMixin, BaseEstimator):
     n_clusters : how many clusters to make.
     views : one or more of the paper's "tfidf", "lsa", "lda", "docnade" and "lda2vec"; "kl",
         "generative", "gemini" and "embedding"; "related-kl" and "related-neighbors";
-        any clusterer or pipeline that takes texts; or one label for each text, -1 meaning none.
+        any clusterer or pipeline; or one label for each text, -1 meaning none. A clusterer gets
+        the texts, but a bare one from scikit-learn or GEMINI gets LSA, and `KLClustering` counts.
     network : "rcnn", or "linear" for logistic regression on fixed features, which takes seconds.
     min_reliability : set aside a view whose `reliabilities_` is under this share of the best.
         With 0 every view votes, as in the paper.
@@ -194,13 +196,8 @@ class ConsensusClustering(ClusterMixin, TransformerMixin, BaseEstimator):
         return labels * is_read, confidence.astype(float).clip(0, 1) * is_read
 
     def _warn(self, n_distinct: int) -> None:
-        if self.n_clusters_ < self.n_clusters:
-            warnings.warn(
-                f"Found {self.n_clusters_} clusters, not n_clusters={self.n_clusters}: the views "
-                f"part the {n_distinct} distinct, readable documents no further.",
-                ConvergenceWarning,
-                stacklevel=3,
-            )
+        cause = f"the views part the {n_distinct} distinct, readable documents no further"
+        warn_of_fewer(self.n_clusters_, self.n_clusters, cause)
         chance = 1 / self.n_clusters_
         if self.consensus_share_ < chance + 0.2 * (1 - chance):
             warnings.warn(

@@ -7,8 +7,8 @@ import torch
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
+from infoclust._arrays import sample_rows
 from infoclust._types import Floats
-from infoclust.gemini.rows import sample_rows
 
 MAX_ANCHORS = 20_000  # neighbours are sought among so many documents, which keeps time linear
 NEIGHBORS = 20

@@ -12,6 +12,7 @@ from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import normalize
 
+from infoclust._arrays import by_size
 from infoclust._devices import seeded
 from infoclust._types import Floats, Ints
 from infoclust._validation import check_choice
@@ -22,7 +23,6 @@ from infoclust.consensus.docnade import docnade
 from infoclust.consensus.neighbors import joint_points, smoothed
 from infoclust.consensus.related import generality, related_words
 from infoclust.gemini.clustering import GeminiClustering
-from infoclust.gemini.rows import by_size
 from infoclust.generative.clustering import GenerativeClustering
 from infoclust.kl.clustering import KLClustering
 
@@ -101,13 +101,13 @@ VIEWS: dict[str, Callable[[Corpus, int], Ints]] = {
 
 def check_views(given: Any, n_texts: int) -> list[Any]:
     """Return the views as a list, refusing a bad one before any is run."""
-    views = [given] if isinstance(given, str) or hasattr(given, "fit") else list(given)
+    views = [given] if isinstance(given, str) or hasattr(given, "fit_predict") else list(given)
     if not views:
         raise ValueError("views is empty: name at least one.")
     for view in views:
         if isinstance(view, str):
             check_choice("Each named view", view, VIEWS)
-        elif not hasattr(view, "fit") and np.shape(view) != (n_texts,):
+        elif not hasattr(view, "fit_predict") and np.shape(view) != (n_texts,):
             raise ValueError(
                 f"A view is a name, a clusterer, or a label for each of the {n_texts} texts; "
                 f"got {view!r:.60}."
@@ -120,7 +120,7 @@ def view_name(view: Any) -> str:
     if isinstance(view, str):
         return view
     last = view[-1] if hasattr(view, "steps") else view
-    return type(last).__name__ if hasattr(view, "fit") else "given labels"
+    return type(last).__name__ if hasattr(view, "fit_predict") else "given labels"
 
 
 def reads_embeddings(view: Any) -> bool:
@@ -136,11 +136,8 @@ def view_labels(view: Any, corpus: Corpus, k: int, places: Ints) -> Ints:
     if isinstance(view, str):
         with seeded(corpus.seed):  # so that it does not depend on the other views
             labels = VIEWS[view](corpus, k)
-    elif hasattr(view, "fit"):
-        settings = view.get_params().items()
-        unset = [name for name, v in settings if name.endswith("random_state") and v is None]
-        labels = clone(view).set_params(**dict.fromkeys(unset, corpus.seed))
-        labels = labels.fit_predict(corpus.texts)
+    elif hasattr(view, "fit_predict"):
+        labels = _seeded_copy(view, corpus.seed).fit_predict(_input_for(view, corpus))
     else:
         present, first = np.unique(places, return_index=True)
         labels = np.asarray(view)[first[present != NONE]]
@@ -148,3 +145,19 @@ def view_labels(view: Any, corpus: Corpus, k: int, places: Ints) -> Ints:
     if (codes == NONE).all():
         raise ValueError(f"The view {view_name(view)!r} put no document in any cluster.")
     return rename(codes, np.argsort(by_size(codes[codes != NONE])))
+
+
+def _seeded_copy(view: Any, seed: int) -> Any:
+    copy = clone(view, safe=False)
+    for name, value in getattr(copy, "get_params", dict)().items():
+        if name.endswith("random_state") and value is None:
+            copy.set_params(**{name: seed})
+    return copy
+
+
+def _input_for(view: Any, corpus: Corpus) -> Any:
+    """Give the texts, except to the clusterers that are known to need numbers."""
+    if isinstance(view, KLClustering):
+        return corpus.counts
+    homes = "sklearn.cluster", "sklearn.mixture", "infoclust.gemini"
+    return corpus.lsa if type(view).__module__.startswith(homes) else corpus.texts

@@ -14,9 +14,9 @@ from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_array, gen_batches
 
+from infoclust._arrays import sample_rows
 from infoclust._types import Floats, Ints
 from infoclust._validation import check_choice, check_counts
-from infoclust.gemini.rows import sample_rows
 
 Pairwise: TypeAlias = Callable[..., Any]  # from (m, d) and (n, d) rows to an (m, n) matrix
 Settings: TypeAlias = Mapping[str, Any] | None

@@ -15,6 +15,7 @@ from sklearn.utils import Tags, gen_batches
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import ThreadpoolController
 
+from infoclust._arrays import by_size
 from infoclust._devices import pick_device, seeded
 from infoclust._types import Floats, Ints, Seed
 from infoclust._validation import (
@@ -36,7 +37,7 @@ from infoclust.gemini.affinity import (
 from infoclust.gemini.geometry import Blind, Geometry, Gram, Means, Transport
 from infoclust.gemini.models import Model
 from infoclust.gemini.objectives import BLIND, DIVERGENCES, MODES
-from infoclust.gemini.rows import by_size, check_rows
+from infoclust.gemini.rows import check_rows
 from infoclust.gemini.training import Ascent, Optimizer, Training
 
 _thread_pools = cache(ThreadpoolController)
@@ -134,10 +135,13 @@ class GeminiEstimator(ClusterMixin, BaseEstimator):
             yield np.random.default_rng(seed)
 
     def _training(
-        self, model: Model, X: Any, geometry: Geometry, rng: np.random.Generator
+        self, model: Model, X: Any, geometry: Geometry, rng: np.random.Generator, room: int = 10**9
     ) -> Training:
-        model.to(pick_device(self.device))
-        return Training(model, X, geometry, self.mode, self.batch_size, rng)
+        """Set up training; `room` is the most rows that the model would like in a batch."""
+        n = X.shape[0]
+        size = min(n if n <= geometry.full_batch_rows else geometry.batch_rows, room)
+        size = self.batch_size or max(size, 10 * self.n_clusters)
+        return Training(model.to(pick_device(self.device)), X, geometry, self.mode, size, rng)
 
     def _train_and_keep_best(self, training: Training, optimizer: Optimizer) -> None:
         patience = 5 if isinstance(optimizer, Ascent) else 30  # fixed steps start slowly

@@ -109,7 +109,7 @@ class DouglasTree(GeminiEstimator):
         if self.temperature == 0:
             raise ValueError("temperature must be above 0.")
         X = self._check(X, affinity)
-        if (int(self.n_cuts) + 1) ** X.shape[1] > MAX_CELLS:
+        if (n_cells := (int(self.n_cuts) + 1) ** X.shape[1]) > MAX_CELLS:
             raise ValueError(
                 f"n_cuts={self.n_cuts} on {X.shape[1]} features makes {self.n_cuts + 1}**"
                 f"{X.shape[1]} cells; the limit is {MAX_CELLS}. Select features first, as with "
@@ -125,7 +125,8 @@ class DouglasTree(GeminiEstimator):
             rows, points = start.rows(len(X)), geometry.coordinates()
             grid = SoftGrid(X[rows], self.n_cuts, self.temperature, start)
             grid.imitate(grid.read(X, rows), start.logits((X if points is None else points)[rows]))
-            training = self._training(grid, X, geometry, rng)
+            room = 2**24 // int(self.n_init * self.n_clusters * n_cells**0.5)  # bounds the memory
+            training = self._training(grid, X, geometry, rng, room)
             adam = torch.optim.Adam(grid.parameters(), self.learning_rate, maximize=True)
             self._train_and_keep_best(training, adam)
         self._harden(grid, X)

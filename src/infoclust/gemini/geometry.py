@@ -8,11 +8,12 @@ import torch
 from sklearn.preprocessing import StandardScaler
 from torch import Tensor
 
+from infoclust._arrays import sample_rows
 from infoclust._types import Floats
 from infoclust.gemini import objectives
 from infoclust.gemini.affinity import Affinity, nystroem_basis
 from infoclust.gemini.objectives import Distance
-from infoclust.gemini.rows import sample_rows, standardise
+from infoclust.gemini.rows import standardise
 from infoclust.gemini.transport import EntropicWasserstein, exact_wasserstein
 
 MAX_EXACT_ROWS = 10_000

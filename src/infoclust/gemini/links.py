@@ -8,9 +8,9 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from torch import Tensor
 
+from infoclust._arrays import sample_rows
 from infoclust._types import Ints
 from infoclust.gemini.models import Model
-from infoclust.gemini.rows import sample_rows
 
 _PAIRS_PER_STEP = 500
 

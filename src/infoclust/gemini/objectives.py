@@ -42,7 +42,7 @@ def kl(p: Tensor, q: Tensor) -> Tensor:
 
 def total_variation(p: Tensor, q: Tensor) -> Tensor:
     """sum |p - q| / 2"""
-    return (p.unsqueeze(-2) - q.unsqueeze(-3)).abs().mean(-1) / 2
+    return torch.cdist(p.contiguous(), q.contiguous(), p=1) / (2 * p.shape[-1])
 
 
 def hellinger(p: Tensor, q: Tensor) -> Tensor:

@@ -1,18 +1,16 @@
 """The data, dense or sparse: checking it, and handing it to torch."""
 
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import torch
 from scipy import sparse
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import validate_data
 from torch import Tensor
 
 from infoclust._types import Floats, Ints
-from infoclust._validation import refuse_texts
+from infoclust._validation import refuse_texts, warn_of_fewer
 
 
 def check_rows(estimator: Any, X: Any, reset: bool) -> Any:
@@ -41,26 +39,10 @@ def distinct_rows(X: Any) -> Ints:
     return np.unique(keys, return_inverse=True)[1]
 
 
-def by_size(labels: Ints) -> Ints:
-    """Return the labels that occur, the commonest first."""
-    present, first, sizes = np.unique(labels, return_index=True, return_counts=True)
-    return present[np.lexsort((first, -sizes))]
-
-
 def warn_of_repeats(X: Any, found: int, n_clusters: int) -> None:
     """Warn if clusters are missing because the data has too few distinct rows."""
     if found < n_clusters and (distinct := distinct_rows(X).max() + 1) < n_clusters:
-        warnings.warn(
-            f"Found {found} clusters, not n_clusters={n_clusters}: "
-            f"the data has {distinct} distinct rows.",
-            ConvergenceWarning,
-            stacklevel=3,
-        )
-
-
-def sample_rows(n_rows: int, size: int, rng: np.random.Generator) -> Ints:
-    """Return the sorted positions of `size` random rows, or of all if there are no more."""
-    return np.arange(n_rows) if n_rows <= size else np.sort(rng.choice(n_rows, size, replace=False))
+        warn_of_fewer(found, n_clusters, f"the data has {distinct} distinct rows")
 
 
 def standardise(X: Any, center: Floats, factor: Any, like: Tensor) -> Any:

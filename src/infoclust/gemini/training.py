@@ -37,9 +37,7 @@ class Ascent:
         self.count = 0
 
     @torch.no_grad()
-    def step(
-        self,
-    ) -> None:
+    def step(self) -> None:
         gradients: list[Any] = [parameter.grad for parameter in self.parameters]
         squares: Any = sum(g.flatten(1).norm(dim=1).square() for g in gradients)
         self.square = 0.9 * self.square + 0.1 * (squares.cpu().double().numpy() + self.pull)
@@ -65,7 +63,7 @@ class Training:
     X: Any
     geometry: Geometry
     mode: str
-    batch_size: int | None
+    batch_size: int
     rng: np.random.Generator
     penalty: Callable[[Tensor], Tensor] | None = None
 
@@ -91,12 +89,9 @@ class Training:
         value, total = self.geometry.unit * self._epoch(None)
         return value, total
 
-    @cached_property
+    @property
     def n_batches(self) -> int:
-        n, size = self.X.shape[0], self.batch_size
-        if size is None:
-            size = n if n <= self.geometry.full_batch_rows else self.geometry.batch_rows
-        return int(-(-n // size))
+        return int(-(-self.X.shape[0] // self.batch_size))
 
     def _epoch(self, optimizer: Optimizer | None) -> Floats:
         sums = np.float64(0)

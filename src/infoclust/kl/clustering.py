@@ -1,6 +1,5 @@
 """The estimator around the two solvers."""
 
-import warnings
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -8,7 +7,6 @@ import numpy as np
 from joblib import Parallel, delayed
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -21,6 +19,7 @@ from infoclust._validation import (
     check_seed,
     draw_seed,
     refuse_texts,
+    warn_of_fewer,
 )
 from infoclust.kl.batch import batch_run
 from infoclust.kl.information import (
@@ -121,13 +120,8 @@ class KLClustering(ClusterMixin, BaseEstimator):
         costs = cross_entropy(rows, self.cluster_centers_)[np.arange(len(labels)), self.labels_]
         self.divergences_ = np.maximum(costs - row_entropies(rows), 0)
         self._distinct = np.sort(distinct)
-        if self.n_clusters_ < self.n_clusters:
-            warnings.warn(
-                f"Found {self.n_clusters_} clusters, not n_clusters={self.n_clusters}: "
-                f"the data has {len(distinct)} distinct, non-empty rows.",
-                ConvergenceWarning,
-                stacklevel=2,
-            )
+        cause = f"the data has {len(distinct)} distinct, non-empty rows"
+        warn_of_fewer(self.n_clusters_, self.n_clusters, cause)
         return self
 
     def predict(self, X: Any) -> Ints:
