@@ -19,7 +19,7 @@
 # **How can a supervised network help when there are no labels?**
 #
 # You need to know k-means, and roughly how a neural network is trained on labelled examples. The
-# notebook runs in about a minute.
+# notebook runs in under a minute.
 
 # %% tags=["parameters"]
 seed = 0
@@ -214,7 +214,8 @@ plots.plot_scores(nmi, "NMI with the true groups")
 plt.show()
 
 # %% [markdown]
-# The pair beats both its members, and the network that had one teacher.
+# The network alone helps a little, by smoothing over its teacher's stray mistakes. The pair does
+# clearly better, and beats both its members.
 #
 # ## Where it loses
 #
@@ -229,7 +230,7 @@ twins.fit(news.data)
 
 found = dict(zip(["LSA", "KL", "consensus"], [*twins.view_labels_, twins.labels_], strict=True))
 shared = {name: normalized_mutual_info_score(news.target, t) for name, t in found.items()}
-print(f"They agree on {twins.consensus_share_:.0%} of the stories. NMI:")
+print(f"They agree on {twins.consensus_share_:.1%} of the stories. NMI:")
 pd.Series(shared).round(2)
 
 # %% [markdown]
@@ -241,17 +242,22 @@ pd.Series(shared).round(2)
 # asks whether the halves point to the same cluster. They do if the clusters are real subjects. A
 # view with a much lower such *reliability* than the best is set aside.
 #
-# Here the weak view sorts the posts by their length.
+# Here we take three newsgroups, and the weak view sorts the posts by their length.
 
 # %%
-by_length = pd.qcut([len(text) for text in posts.data], k).codes
-mixed = ConsensusClustering(k, views=[lsa, by_length], network="linear", random_state=seed)
+three = load_dataset("20newsgroups", classes=groups[2::2], n_samples=900, random_state=seed)
+by_length = pd.qcut([len(text) for text in three.data], 3).codes
+mixed = ConsensusClustering(3, views=["kl", by_length], network="linear", random_state=seed)
 
-weak = {"the default": nmi_of(mixed.fit_predict(posts.data))}
-print("Reliability of LSA and of length, in nats:", mixed.reliabilities_.round(2))
+found = {}
 with warnings.catch_warnings(record=True) as caught:
-    weak["every view votes"] = nmi_of(mixed.set_params(min_reliability=0).fit_predict(posts.data))
-print(*(f"Warning: {warning.message}" for warning in caught))
+    found["every view votes"] = mixed.set_params(min_reliability=0).fit_predict(three.data)
+found["the weak one set aside"] = mixed.set_params(min_reliability=0.8).fit_predict(three.data)
+found["KL alone"] = mixed.view_labels_[0]
+
+print("Reliability of KL and of length, in nats:", mixed.reliabilities_.round(2))
+print("When both voted:", *(warning.message for warning in caught))
+weak = {name: normalized_mutual_info_score(three.target, t) for name, t in found.items()}
 pd.Series(weak, name="NMI").round(2)
 
 # %% [markdown]

@@ -5,7 +5,15 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from infoclust.consensus.agreement import NONE, align, majority, reliability, rename, trusted
+from infoclust.consensus.agreement import (
+    NONE,
+    align,
+    majority,
+    pseudo_labels,
+    reliability,
+    rename,
+    trusted,
+)
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -30,6 +38,17 @@ def test_majority(n_views):
     for votes, found in zip(aligned.T, majority(aligned), strict=True):
         ((label, count),) = Counter(votes).most_common(1)
         assert found == (label if count > n_views / 2 else NONE)
+
+
+def test_a_disputed_cluster_comes_from_the_view_that_found_a_subject():
+    topic = np.repeat([0, 1, 2], [40, 30, 20])
+    counts = sparse.csr_array(np.eye(3)[topic])
+    muddled = np.minimum(topic, 1)  # it merges two subjects, and splits the other
+    muddled[:10] = 2
+    for lead in (muddled, topic):
+        targets, rescued = pseudo_labels(counts, np.array([muddled, topic]), lead)
+        assert rescued.tolist() == [False, False, True]
+        assert (targets[:10] == NONE).all() and (targets[10:] == topic[10:]).all()
 
 
 def test_reliability_tells_subjects_from_arbitrary_clusters():

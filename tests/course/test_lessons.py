@@ -142,9 +142,9 @@ def check_07_consensus(results):
     assert nmi["RCNN on the consensus"] > nmi["RCNN on LSA alone"] + 0.02
     assert nmi["linear, on the consensus"] > better
     assert shared["agreed"] > 0.9 and shared["consensus"] < max(shared["LSA"], shared["KL"]) + 0.03
-    weak = results["weak_view"]
-    assert weak["every view votes"] < weak["the default"] - 0.1
-    assert weak["the default"] > nmi["LSA"] - 0.02
+    assert nmi["RCNN on LSA alone"] > nmi["LSA"]
+    credulous, guarded, alone = results["weak_view"].values()
+    assert credulous < guarded - 0.1 and guarded > alone - 0.02
 
 
 @pytest.mark.lesson

@@ -6,12 +6,14 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import mutual_info_score
+from sklearn.preprocessing import normalize
 
 from infoclust._arrays import sample_rows
 from infoclust._types import Floats, Ints
-from infoclust.kl.information import cluster_joint
+from infoclust.kl.information import cluster_joint, mutual_information
 
 NONE = -1  # the label of a document that a view leaves out, or on which there is no consensus
+_LEAST_AGREED = 0.25  # of a cluster's documents
 _FOLDS, _JUDGED = 5, 20_000
 
 
@@ -45,6 +47,34 @@ def majority(aligned: Ints) -> Ints:
     """
     middle = np.sort(aligned, axis=0)[len(aligned) // 2]  # a majority always covers the middle
     return np.where(2 * (aligned == middle).sum(0) > len(aligned), middle, NONE)
+
+
+def pseudo_labels(counts: Any, aligned: Ints, lead: Ints) -> tuple[Ints, Any]:
+    """Return the targets to learn, NONE for the disputed, and a mask of the rescued clusters.
+
+    A cluster of `lead` with few agreed documents is not represented by them: often one view has
+    split a subject, and another has found one that the first merged. It is then taken whole from
+    the view whose version of it keeps most information about the words.
+    """
+    consensus, sizes = majority(aligned), np.bincount(lead[lead != NONE])
+    rescued = (
+        np.bincount(consensus[consensus != NONE], minlength=len(sizes)) < _LEAST_AGREED * sizes
+    )
+    rows = normalize(counts, "l1")
+
+    def information(labels: Ints) -> float:
+        table = cluster_joint(rows, labels - NONE, len(sizes) + 1)
+        is_whole = np.isin(range(len(sizes)), labels).all()
+        return mutual_information(table / table.sum()) if is_whole else -1
+
+    for t in np.flatnonzero(rescued):
+        versions = (np.where((view == t) | (lead == t), view, lead) for view in aligned)
+        lead = max([lead, *versions], key=information)
+    while True:  # a rescued cluster takes its documents back, which may leave another with none
+        targets = np.where(np.append(rescued, False)[lead], lead, consensus)
+        if (present := np.isin(range(len(sizes)), targets)).all():
+            return targets, rescued
+        rescued |= ~present
 
 
 def reliability(counts: Any, labels: Ints, seed: int) -> float:

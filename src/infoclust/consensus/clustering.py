@@ -25,13 +25,19 @@ from infoclust._validation import (
     draw_seed,
     warn_of_fewer,
 )
-from infoclust.consensus.agreement import NONE, align, majority, reliability, rename, trusted
+from infoclust.consensus.agreement import (
+    NONE,
+    align,
+    majority,
+    pseudo_labels,
+    reliability,
+    rename,
+    trusted,
+)
 from infoclust.consensus.corpus import Corpus
 from infoclust.consensus.linear import LinearNetwork
 from infoclust.consensus.rcnn import RecurrentNetwork
 from infoclust.consensus.views import check_views, reads_embeddings, view_labels, view_name
-
-_LEAST_AGREED = 0.25  # of a cluster's documents; with fewer, the agreed ones do not represent it
 
 
 @dataclass(eq=False, repr=False)
@@ -69,7 +75,7 @@ class ConsensusClustering(ClusterMixin, TransformerMixin, BaseEstimator):
     reliabilities_, trusted_views_ : (views,) in nats, how far two halves of a document agree on
         its cluster; and whether the view voted.
     consensus_mask_, consensus_share_ : the documents on which most voting views agree.
-    rescued_clusters_ : those with too few such documents, learnt from the most reliable view.
+    rescued_clusters_ : those with too few such documents, learnt from one view alone.
     features_ : (documents, features) what `transform` gives for the fitted documents.
     network_ : the trained network; the RCNN's `history` is its loss on held-aside samples.
     n_clusters_ : the number of clusters found.
@@ -156,19 +162,9 @@ class ConsensusClustering(ClusterMixin, TransformerMixin, BaseEstimator):
         self.trusted_views_[lead] = True
         reference = np.where(raw[lead] < k, raw[lead], NONE)
         self.alignment_ = [align(labels, reference) for labels in raw]
-        aligned = np.array(list(map(rename, raw, self.alignment_)))
-        consensus = majority(aligned[self.trusted_views_])
-
-        sizes = np.bincount(reference[reference != NONE])
-        backing = np.bincount(consensus[consensus != NONE], minlength=len(sizes))
-        rescued = backing < _LEAST_AGREED * sizes
-        while True:  # a rescued cluster takes its documents back, which may leave another short
-            targets = np.where(np.append(rescued, False)[reference], reference, consensus)
-            if (present := np.isin(range(len(sizes)), targets)).all():
-                break
-            rescued |= ~present
-        self._lead = self.view_names_[lead]
-        return targets, consensus != NONE, rescued
+        votes = np.array(list(map(rename, raw, self.alignment_)))[self.trusted_views_]
+        targets, rescued = pseudo_labels(corpus.counts, votes, reference)
+        return targets, majority(votes) != NONE, rescued
 
     def _cluster(self, features: Floats, targets: Ints) -> None:
         """Run k-means on the features' directions, starting from the mean of each target."""
@@ -207,8 +203,7 @@ class ConsensusClustering(ClusterMixin, TransformerMixin, BaseEstimator):
             )
         elif missed := [t for t in self.rescued_clusters_ if not self._has_consensus(t)]:
             warnings.warn(
-                f"The views agree on no document of clusters {missed}, which rest on "
-                f"{self._lead!r} alone.",
+                f"The views agree on no document of clusters {missed}: each rests on one view.",
                 stacklevel=3,
             )
 
