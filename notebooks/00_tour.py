@@ -241,9 +241,9 @@ plt.show()
 scores.round(2)
 
 # %% [markdown]
-# All four information methods beat k-means on words. On good embeddings k-means does well too:
-# GEMINI's gains lie in curved clusters, outliers and explanations. The language models take far
-# longer than the word model, which pays on some corpora and not on others, as
+# All four information methods beat k-means on words, and consensus leads. Much of GEMINI's score is
+# owed to the embeddings, on which k-means does well too. The language models take far longer than
+# the word model, which pays on some corpora and not on others, as
 # [lesson 3](03_generative_clustering.ipynb) shows. Topics of very unequal size are harder:
 # [lesson 1](01_kl_clustering.ipynb) shows why.
 #

@@ -15,7 +15,7 @@ def check_00_tour(results):
     assert min(words, generative) > 0.6 and generative > 0.65
     assert max(nmi["k-means on counts"], nmi["k-means on TF-IDF"]) < min(words, generative)
     assert min(nmi["GEMINI on embeddings"], nmi["k-means on embeddings"]) > nmi["k-means on TF-IDF"]
-    assert nmi["consensus"] > max(nmi["k-means on TF-IDF"], 0.7)
+    assert nmi["consensus"] == max(nmi.values()) > 0.8
     opec, takeover = (" ".join(row.values()).lower() for row in results["new_documents"].values())
     assert opec.count("oil") >= 2 and "oil" not in takeover
 
