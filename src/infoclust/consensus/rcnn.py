@@ -1,11 +1,12 @@
 """The recurrent convolutional network of Lai et al. (2015), trained on pseudo-labels."""
 
 import copy
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from infoclust._types import Floats, Ints
 from infoclust.consensus.corpus import Corpus
@@ -65,26 +66,27 @@ class RecurrentNetwork:
         optimizer = torch.optim.Adam(model.parameters(), 0.003, fused=True)
         truth, self.history = torch.tensor(targets).long(), list[float]()
 
-        def loss(rows: Ints, examples: list[Ints]) -> Tensor:
-            return nn.functional.cross_entropy(model.classes(model.pooled(examples)), truth[rows])
+        def loss(rcnn: Any, rows: Ints, examples: list[Ints]) -> Tensor:
+            return nn.functional.cross_entropy(rcnn.classes(rcnn.pooled(examples)), truth[rows])
 
         steps = int(np.clip(len(train) // BATCH, min(len(train), 50), 200))  # between checks
+        # What is checked and kept is a moving average of the weights, which is less noisy.
+        average = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(1 - 1 / steps)).eval()
         while len(self.history) < MAX_CHECKS:
-            model.train()
             for rows in rng.choice(train, (steps, min(BATCH, len(train)))):
                 optimizer.zero_grad()
-                loss(rows, [_crop(documents[row], rng) for row in rows]).backward()
+                loss(model, rows, [_crop(documents[row], rng) for row in rows]).backward()
                 optimizer.step()
+                average.update_parameters(model)
             with torch.no_grad():
-                model.eval()
-                self.history.append(loss(held, [documents[row] for row in held]).item())
+                examples = [documents[row] for row in held]
+                self.history.append(loss(average.module, held, examples).item())
             if self.history[-1] <= min(self.history):
-                self.model = copy.deepcopy(model)
+                self.model: Any = copy.deepcopy(average.module)
             if len(self.history) > PATIENCE and (
                 min(self.history[-PATIENCE:]) > min(self.history[:-PATIENCE]) - 0.005
             ):
                 break
-        self.model.zero_grad()
         return self
 
     @torch.no_grad()
