@@ -23,6 +23,11 @@ def test_a_saved_pipeline_holds_no_weights(documents, finds_both_topics):
     assert len(saved) < 100_000 and finds_both_topics(pickle.loads(saved).predict(documents))
 
 
+def test_the_cut_is_reported(documents):
+    assert SentenceEmbedder().cut_share([*documents, ""]) == 0
+    assert SentenceEmbedder().cut_share(["cat " * 50_000]) == pytest.approx(1 - 254 / 50_000, 1e-4)
+
+
 def test_special_tokens_stay_text():
     written, spaced = SentenceEmbedder().transform(["a [SEP] b", "a [ sep ] b"])
     assert written @ spaced > 0.9999

@@ -40,16 +40,32 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
 
     def transform(self, texts: Iterable[str]) -> Floats:
         """Return the (texts, width) embeddings. Equal texts get equal rows."""
-        documents = check_texts(texts)
+        encoder, documents, limit = self._prepare(texts)
+        positions: dict[str, int] = {}
+        rows = [positions.setdefault(text[:limit], len(positions)) for text in documents]
+        vectors = encoder.encode(list(positions), convert_to_tensor=True, show_progress_bar=False)
+        return np.asarray(torch.nn.functional.normalize(vectors.float()).cpu().numpy()[rows])
+
+    def cut_share(self, texts: Iterable[str]) -> float:
+        """Return the share of the texts' characters that lie beyond what the model reads."""
+        encoder, documents, limit = self._prepare(texts)
+        tokens = encoder.tokenizer(
+            [text[:limit] for text in documents],
+            truncation=True,
+            max_length=encoder.max_seq_length,
+            return_offsets_mapping=True,
+        )
+        read = sum(max(end for _, end in offsets) for offsets in tokens["offset_mapping"])
+        total = sum(map(len, documents))
+        return float((total - read) / max(total, 1))
+
+    def _prepare(self, texts: Iterable[str]) -> tuple[Any, list[str], int]:
+        """Return the model, the texts with single spaces, and the most characters worth reading."""
+        documents = [" ".join(text.split()) for text in check_texts(texts)]
         if not documents:
             raise ValueError("There are no documents.")
         encoder = _load(str(self.model), pick_device(self.device))
-        limit = _CHARACTERS_PER_TOKEN * encoder.max_seq_length
-        positions: dict[str, int] = {}
-        starts = (" ".join(text.split())[:limit] for text in documents)
-        rows = [positions.setdefault(start, len(positions)) for start in starts]
-        vectors = encoder.encode(list(positions), convert_to_tensor=True, show_progress_bar=False)
-        return np.asarray(torch.nn.functional.normalize(vectors.float()).cpu().numpy()[rows])
+        return encoder, documents, _CHARACTERS_PER_TOKEN * encoder.max_seq_length
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

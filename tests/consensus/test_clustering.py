@@ -72,6 +72,12 @@ def test_the_papers_views_are_strong_on_telephone_calls(view, floor, mirror):
     assert clustering_scores(data.target, labels)["NMI"] > floor
 
 
+def test_a_word_that_fills_one_large_cluster_is_not_a_stop_word():
+    texts = [f"{['cat kitten', 'bank share'][i % 2]} " * 3 + f"w{i // 2}" for i in range(400)]
+    labels = fit(2, texts, views="lda", network="linear").raw_view_labels_[0]
+    assert clustering_accuracy(np.arange(400) % 2, labels) > 0.95
+
+
 @both
 def test_two_noisy_views_make_a_clean_result(network):
     first, second = spoiled(0.3, 1), np.array(["c", "a", "b"])[spoiled(0.3, 2)]

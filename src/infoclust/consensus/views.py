@@ -36,9 +36,9 @@ def _centered(rows: Floats) -> Floats:
     return np.asarray(rows - rows.mean(0))
 
 
-def _topical(corpus: Corpus) -> Any:
-    """Mark the words to model. One in over a quarter of the texts, like "yeah", is a stop word."""
-    is_rare = corpus.spread <= max(0.25, 50 / len(corpus.texts))
+def _topical(corpus: Corpus, k: int) -> Any:
+    """Mark the words to model. One like "yeah", too widespread for any cluster, is a stop word."""
+    is_rare = corpus.spread <= max(0.25, 1.5 / k, 50 / len(corpus.texts))
     return is_rare if is_rare.any() else ~is_rare
 
 
@@ -48,7 +48,7 @@ def _lda(corpus: Corpus, k: int) -> Ints:
         import tomotopy
 
     model = tomotopy.LDAModel(k=2 * k, seed=corpus.seed)
-    keep, shares = _topical(corpus), np.ones((len(corpus.texts), 2 * k)) / (2 * k)
+    keep, shares = _topical(corpus, k), np.ones((len(corpus.texts), 2 * k)) / (2 * k)
     documents = [corpus.words[words[keep[words]]] for words in corpus.sequences]
     rows = [row for row, words in enumerate(documents) if len(words)]
     for row in rows:
@@ -59,13 +59,14 @@ def _lda(corpus: Corpus, k: int) -> Ints:
 
 
 def _docnade(corpus: Corpus, k: int) -> Ints:
-    common = np.argsort(-corpus.spread * _topical(corpus), kind="stable")[:5000]
-    counts = corpus.counts[:, common[_topical(corpus)[common]]]
+    keep = _topical(corpus, k)
+    common = np.argsort(-corpus.spread * keep, kind="stable")[:5000]
+    counts = corpus.counts[:, common[keep[common]]]
     return _k_means(_centered(docnade(counts, np.random.default_rng(corpus.seed))), k, corpus)
 
 
 def _lda2vec(corpus: Corpus, k: int) -> Ints:
-    keep, rng = _topical(corpus), np.random.default_rng(corpus.seed)
+    keep, rng = _topical(corpus, k), np.random.default_rng(corpus.seed)
     sequences = [words[keep[words]] for words in corpus.sequences]
     start = normalize(corpus.word_vectors(lda2vec.SIZE))
     vectors = lda2vec.lda2vec(sequences, start, max(50, 2 * k), rng)
