@@ -324,7 +324,7 @@ plt.show()
 #   clusters with each other, and you have a GEMINI.
 # - The MMD and Wasserstein distances know where the points lie, and so can tell good from bad.
 # - One-vs-all cannot see a cluster that resembles the whole. One-vs-one can.
-# - GEMINIs favour clusters of similar size, and ignore outliers and very small groups alike.
+# - GEMINIs favour clusters of similar size, and ignore most outliers and very small groups alike.
 #
 # ## Exercises
 #
