@@ -11,6 +11,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from infoclust._types import Floats, Ints
+from infoclust.consensus.related import related_words
 from infoclust.embeddings import SentenceEmbedder
 from infoclust.kl.words import WordCounter
 
@@ -77,6 +78,11 @@ class Corpus:
     def embeddings(self) -> Floats:
         """(texts, 384) from the default sentence embedder."""
         return SentenceEmbedder().transform(self.texts)
+
+    @cached_property
+    def related(self) -> Any:
+        """(texts, common words), sparse: the shares of each text's related words."""
+        return related_words(self.embeddings, self.words, self.spread)
 
     def word_vectors(self, size: int) -> Floats:
         """Return (words, size) vectors of typical length 1: the mean `lsa` of each word's texts.

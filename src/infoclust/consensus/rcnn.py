@@ -62,6 +62,7 @@ class RecurrentNetwork:
         """Learn the `targets` that are not -1, until a held-aside tenth of them gains no more."""
         rng, documents = np.random.default_rng(corpus.seed), _pieces(corpus)
         train, held = _hold_aside(targets, rng)
+        whole = [documents[row] for row in held]
         model = RCNN(corpus.word_vectors(WORD_SIZE), n_clusters)
         optimizer = torch.optim.Adam(model.parameters(), 0.003, fused=True)
         truth, self.history = torch.tensor(targets).long(), list[float]()
@@ -79,8 +80,7 @@ class RecurrentNetwork:
                 optimizer.step()
                 average.update_parameters(model)
             with torch.no_grad():
-                examples = [documents[row] for row in held]
-                self.history.append(loss(average.module, held, examples).item())
+                self.history.append(loss(average.module, held, whole).item())
             if self.history[-1] <= min(self.history):
                 self.model: Any = copy.deepcopy(average.module)
             if len(self.history) > PATIENCE and (

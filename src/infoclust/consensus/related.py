@@ -11,19 +11,19 @@ import torch
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from infoclust.consensus.corpus import Corpus
+from infoclust._types import Floats
 from infoclust.embeddings import SentenceEmbedder
 
 _CANDIDATES, _PER_DOCUMENT = 2000, 50
 
 
-def related_words(corpus: Corpus) -> Any:
+def related_words(embeddings: Floats, words: Any, spread: Floats) -> Any:
     """Return a sparse (texts, common words) matrix of shares, highest for the nearest words."""
-    is_word = np.array([not any(map(str.isdigit, word)) for word in corpus.words])
-    common = np.lexsort((-corpus.spread, ~is_word))[: np.clip(is_word.sum(), 1, _CANDIDATES)]
-    vectors = torch.from_numpy(SentenceEmbedder().transform(corpus.words[common])).T
+    is_word = np.array([not any(map(str.isdigit, word)) for word in words])
+    common = np.lexsort((-spread, ~is_word))[: np.clip(is_word.sum(), 1, _CANDIDATES)]
+    vectors = torch.from_numpy(SentenceEmbedder().transform(words[common])).T
     count = min(_PER_DOCUMENT, len(common) // 4) + 1
-    parts = [(part @ vectors).topk(count) for part in torch.tensor(corpus.embeddings).split(4096)]
+    parts = [(part @ vectors).topk(count) for part in torch.tensor(embeddings).split(4096)]
     closeness, columns = (torch.cat(side).numpy() for side in zip(*parts, strict=True))
     leads = closeness - closeness[:, -1:]
     starts = np.arange(0, leads.size + 1, count)

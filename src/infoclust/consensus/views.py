@@ -21,7 +21,7 @@ from infoclust.consensus.agreement import NONE, rename
 from infoclust.consensus.corpus import Corpus, main_axes
 from infoclust.consensus.docnade import docnade
 from infoclust.consensus.neighbors import joint_points, smoothed
-from infoclust.consensus.related import generality, related_words
+from infoclust.consensus.related import generality
 from infoclust.gemini.clustering import GeminiClustering
 from infoclust.generative.clustering import GenerativeClustering
 from infoclust.kl.clustering import KLClustering
@@ -74,12 +74,12 @@ def _lda2vec(corpus: Corpus, k: int) -> Ints:
 
 
 def _related_kl(corpus: Corpus, k: int) -> Ints:
-    rows = sparse.hstack([normalize(corpus.counts, "l1"), generality(k) * related_words(corpus)])
+    rows = sparse.hstack([normalize(corpus.counts, "l1"), generality(k) * corpus.related])
     return np.asarray(KLClustering(k, random_state=corpus.seed).fit_predict(rows))
 
 
 def _related_neighbors(corpus: Corpus, k: int) -> Ints:
-    related = TfidfTransformer().fit_transform(related_words(corpus) > 0)
+    related = TfidfTransformer().fit_transform(corpus.related > 0)
     rows = sparse.hstack([corpus.tfidf, generality(k) * related], "csr", np.float32)
     points = joint_points(normalize(rows @ main_axes(rows, corpus.seed)), corpus.embeddings)
     return _k_means(smoothed(points, k, corpus.seed), k, corpus)

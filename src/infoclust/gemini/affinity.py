@@ -72,7 +72,8 @@ def precomputed(matrix: Any, n_rows: int) -> Affinity:
             "Pass it as X, or beside the features: fit(X, affinity=matrix)."
         )
     probe = np.random.default_rng(0).random(n_rows)  # spares a transposed copy
-    if np.abs(matrix @ probe - probe @ matrix).max() > 1e-5 * np.abs(matrix @ probe).max():
+    product = matrix @ probe
+    if np.abs(product - probe @ matrix).max() > 1e-5 * np.abs(product).max():
         raise ValueError("A precomputed affinity must be symmetric: use (M + M.T) / 2.")
     return Affinity(sparse.csr_array(matrix) if sparse.issparse(matrix) else matrix, None)
 

@@ -1,5 +1,6 @@
 """What a divergence knows of the data: its distance on a batch, and its exact value on all rows."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -89,9 +90,7 @@ class Gram(Geometry):
         return objectives.mmd_from_gram(torch.from_numpy(gram).to(like))
 
     def coordinates(self) -> Floats:
-        landmarks = _probe(self.kernel)
-        near = self.kernel.block(EVERY, landmarks)
-        return np.asarray(near @ nystroem_basis(near[landmarks]))
+        return _features(self.kernel, lambda gram: gram)
 
     def _centered(self, rows: Any) -> Floats:
         """Centring changes no MMD, and keeps an offset in the data from swamping float32."""
@@ -127,9 +126,7 @@ class Transport(Geometry):
     def coordinates(self) -> Floats | None:
         if self.is_euclidean:
             return None
-        landmarks = _probe(self.cost)
-        near = np.exp(-self.cost.block(EVERY, landmarks) / self.unit)
-        return np.asarray(near @ nystroem_basis(near[landmarks]))
+        return _features(self.cost, lambda cost: np.exp(-cost / self.unit))
 
     def _exact_distance(self, like: Tensor) -> Distance:
         if (n := like.shape[-1]) > MAX_EXACT_ROWS:
@@ -138,6 +135,13 @@ class Transport(Geometry):
                 "Score a sample."
             )
         return partial(exact_wasserstein, torch.tensor(self.cost.block(EVERY, EVERY)))
+
+
+def _features(affinity: Affinity, as_kernel: Callable[[Floats], Floats]) -> Floats:
+    """Return every row's kernel features, as spanned by a few of the rows."""
+    landmarks = _probe(affinity)
+    near = as_kernel(affinity.block(EVERY, landmarks))
+    return np.asarray(near @ nystroem_basis(near[landmarks]))
 
 
 def _probe(affinity: Affinity) -> Any:

@@ -62,7 +62,7 @@ class Tree:
             for child, sign in zip(node.children[::-1], (">", "<="), strict=False):
                 pending.append((child, depth + 1, self.condition(node, sign)))
 
-    def condition(self, node: Node, sign: str = "<=") -> str:
+    def condition(self, node: Node, sign: str) -> str:
         """Word a node's question."""
         return f"{self.names[node.feature]} {sign} {node.threshold!r}".removesuffix(".0")
 

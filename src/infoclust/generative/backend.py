@@ -9,6 +9,11 @@ Tokens: TypeAlias = tuple[int, ...]
 NextLogits: TypeAlias = Callable[[Tensor], Tensor]
 
 
+def padded(length: int, step: int) -> int:
+    """Round `length` up to a multiple of `step`."""
+    return -(-length // step) * step
+
+
 class Backend(Protocol):
     """Runs a model on a batch of prompted documents, given as token ids.
 

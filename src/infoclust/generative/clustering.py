@@ -151,7 +151,7 @@ class GenerativeClustering(ClusterMixin, BaseEstimator):
         check_is_fitted(self, "labels_")
         check_counts(n=n)
         ranked = self._solver.top_words(self.queries_ if queries is None else queries, 8 * n)
-        return [varied(list(dict.fromkeys(ranked[t])), n) for t in self._order]
+        return [varied(ranked[t], n) for t in self._order]
 
     def typical_documents(self, n: int = 3) -> list[list[int]]:
         """Return for each cluster the positions of its `n` most central distinct documents."""

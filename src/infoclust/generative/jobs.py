@@ -12,7 +12,7 @@ from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from torch import Tensor
 
-from infoclust.generative.backend import Tokens
+from infoclust.generative.backend import Tokens, padded
 from infoclust.generative.language_model import LanguageModel, load_language_model
 from infoclust.generative.row_cache import RowCache
 
@@ -79,7 +79,7 @@ def _batches(items: set[Item], step: int, budget: int) -> Iterator[list[Item]]:
     """Batch items whose lengths round up to one multiple of `step`, `budget` tokens at a time."""
 
     def width(item: Item) -> int:
-        return -(-len(item[0]) // step) * step
+        return padded(len(item[0]), step)
 
     for length, alike in groupby(sorted(items, key=lambda item: (width(item), item)), width):
         group = list(alike)

@@ -16,7 +16,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from infoclust.generative.backend import NextLogits, Tokens
+from infoclust.generative.backend import NextLogits, Tokens, padded
 from infoclust.generative.prefix_tree import PrefixTree, prefix_trees
 
 _HIDDEN = -1e9  # added to the attention score of a position that may not be seen
@@ -128,7 +128,7 @@ class T5Backend:
 
     def _encode(self, inputs: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
         """Return the encoder's output, and the attention bias that hides its padding."""
-        width = -(-len(inputs[0]) // self.pad_to) * self.pad_to
+        width = padded(len(inputs[0]), self.pad_to)
         ids = torch.tensor([row + (-1,) * (width - len(row)) for row in inputs], device=self.device)
         padding = ((ids < 0) * _HIDDEN).to(self.dtype)[:, None, None]
         bias = self.encoder_bias(torch.arange(width, device=self.device)) + padding
