@@ -5,6 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.12
+  - chardet>=7.4
   - h5py
   - ipykernel
   - ipywidgets
@@ -20,6 +21,8 @@ dependencies:
   - pip
   - pooch
   - pot
+  - pyarrow
+  - python-calamine>=0.6
   - pytorch-cpu>=2.11
   - regex
   - scikit-learn>=1.6
@@ -28,3 +31,4 @@ dependencies:
   - threadpoolctl
   - tqdm
   - transformers>=5.17
+  - xlsxwriter

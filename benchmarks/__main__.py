@@ -10,12 +10,12 @@ NAMES = (
     "kl",
     "scorer",
     "fit",
-    "quality",
     "gemini",
     "gemini_explain",
     "gemini_scale",
     "consensus",
     "best",
+    "cluster_count",
 )
 
 if __name__ == "__main__":

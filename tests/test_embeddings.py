@@ -28,6 +28,19 @@ def test_the_cut_is_reported(documents):
     assert SentenceEmbedder().cut_share(["cat " * 50_000]) == pytest.approx(1 - 254 / 50_000, 1e-4)
 
 
+def test_a_causal_model_is_pooled_over_its_first_tokens(tiny_model):
+    embedder = SentenceEmbedder(tiny_model("llama"), max_tokens=4)
+    cut, whole, short = embedder.transform(["a b c d e f", "a b c d", "a"])
+    assert cut @ whole > 0.9999 > cut @ short and embedder.transform(["a"])[0] @ short > 0.999
+
+
+def test_one_saved_without_max_tokens_still_embeds(documents):
+    embedder = SentenceEmbedder()
+    del embedder.max_tokens
+    found = pickle.loads(pickle.dumps(embedder)).transform(documents)
+    assert (found == SentenceEmbedder().transform(documents)).all()
+
+
 def test_special_tokens_stay_text():
     written, spaced = SentenceEmbedder().transform(["a [SEP] b", "a [ sep ] b"])
     assert written @ spaced > 0.9999

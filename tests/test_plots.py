@@ -19,10 +19,19 @@ def test_names_are_drawn_as_they_are():
     table = plots.plot_contingency([0, 0, 1], [1, 1, 0], NAMES, NAMES)
     groups = plots.plot_groups([[0, 0], [1, 1]], [0, 1], NAMES)
     bars = plots.plot_scores(dict.fromkeys(NAMES, 0.5), "NMI")
-    for ax in (table, groups, bars):
+    costs = plots.plot_trade_off(dict.fromkeys(NAMES, 2), dict.fromkeys(NAMES, 0.5))
+    for ax in (table, groups, bars, costs):
         ax.figure.canvas.draw()  # raises if a name is read as TeX
     assert [text.get_text() for text in groups.get_legend().get_texts()] == NAMES
     assert {(t.get_position(), t.get_text()) for t in table.texts} == {((0, 1), "2"), ((1, 0), "1")}
+
+
+def test_the_trade_off_steps_through_the_best_so_far():
+    ax = plots.plot_trade_off({"a": 9, "b": 1, "c": 3}, {"a": 70, "b": 60, "c": 50})
+    assert ax.lines[0].get_xydata().tolist() == [[1, 60], [3, 60], [9, 70]]
+    names = [text.get_text() for text in ax.get_legend().get_texts()]
+    points = [marks.get_offsets()[0].tolist() for marks in ax.collections]
+    assert dict(zip(names, points, strict=True)) == {"a": [9, 70], "b": [1, 60], "c": [3, 50]}
 
 
 @pytest.mark.parametrize("k", [1, 3])

@@ -8,7 +8,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from infoclust.cluster_count import suggest_n_clusters as suggest_n_clusters
     from infoclust.consensus.clustering import ConsensusClustering as ConsensusClustering
+    from infoclust.course.report import write_report as write_report
     from infoclust.course.results import record as record
     from infoclust.datasets import load_dataset as load_dataset
     from infoclust.datasets.synthetic import celeux_one as celeux_one
@@ -16,6 +18,9 @@ if TYPE_CHECKING:
     from infoclust.datasets.synthetic import gstm as gstm
     from infoclust.documents import cluster_documents as cluster_documents
     from infoclust.embeddings import SentenceEmbedder as SentenceEmbedder
+    from infoclust.files.columns import find_texts as find_texts
+    from infoclust.files.reading import read_table as read_table
+    from infoclust.files.writing import write_table as write_table
     from infoclust.gemini.affinity import geodesic_distances as geodesic_distances
     from infoclust.gemini.clustering import GeminiClustering as GeminiClustering
     from infoclust.gemini.douglas import DouglasTree as DouglasTree
@@ -28,6 +33,7 @@ if TYPE_CHECKING:
     from infoclust.kl.words import WordCounter as WordCounter
     from infoclust.metrics import clustering_accuracy as clustering_accuracy
     from infoclust.metrics import clustering_scores as clustering_scores
+    from infoclust.studies.stored_scores import load_scores as load_scores
 
 __version__ = "0.1.0"
 
@@ -47,11 +53,17 @@ _HOMES = {
     "cluster_documents": "documents",
     "clustering_accuracy": "metrics",
     "clustering_scores": "metrics",
+    "find_texts": "files.columns",
     "gemini_objective": "gemini.objectives",
     "geodesic_distances": "gemini.affinity",
     "gstm": "datasets.synthetic",
     "load_dataset": "datasets",
+    "load_scores": "studies.stored_scores",
+    "read_table": "files.reading",
     "record": "course.results",
+    "suggest_n_clusters": "cluster_count",
+    "write_report": "course.report",
+    "write_table": "files.writing",
 }
 __all__ = list(_HOMES)
 

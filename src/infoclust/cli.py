@@ -1,30 +1,40 @@
 """The `infoclust` command. Each subcommand imports what it needs, so that help is instant."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from infoclust import __version__
+from infoclust._methods import METHODS
+from infoclust.course.results import cell_text
 from infoclust.course.shelf import copy_course, find_notebook
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line; return the exit status."""
     arguments = _parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that it cannot show is no failure
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         arguments.command(arguments)
-    except (OSError, RuntimeError, ValueError) as error:
-        print(f"infoclust: {' '.join(str(error).split())}", file=sys.stderr)
+    except (MemoryError, OSError, RuntimeError, ValueError) as error:
+        print(f"infoclust: {' '.join(str(error).split()) or 'Out of memory.'}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
     return 0
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}. See {self.prog} --help.\n")
+
+
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="infoclust", description="Clustering by information.")
+    parser = _Parser(prog="infoclust", description="Clustering by information.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
@@ -54,7 +64,40 @@ def _parser() -> argparse.ArgumentParser:
         help="the limit for one cell; 0 for none; default: 3600",
     )
     run.set_defaults(command=_run)
+
+    cluster = commands.add_parser("cluster", help="cluster the documents in a file or a folder")
+    add = cluster.add_argument
+    add(
+        "file", metavar="FILE", type=Path, help="CSV, TSV, Excel, JSON Lines, Parquet, .txt, folder"
+    )
+    add("-k", metavar="N", type=_count, required=True, help="the number of clusters, or auto")
+    add("--text-column", metavar="C", help="needed only if it is not evident")
+    add("--method", choices=METHODS, default="best", help="default: best; fast needs no model")
+    add(
+        "-o",
+        "--out",
+        type=Path,
+        help=".csv, .tsv, .xlsx, .jsonl, .parquet; default: NAME.clustered.*",
+    )
+    add("--report", metavar="OUT.html", type=Path, help="also describe the clusters in one page")
+    add("--seed", type=int, default=0, help="default: 0")
+    add("--sheet", help="needed only if a workbook has several")
+    add("--encoding", help="that of a text file; detected by default")
+    add("--scheduler", metavar="ADDRESS", help="share the work on a Dask cluster")
+    cluster.set_defaults(command=_cluster)
     return parser
+
+
+def _count(text: str) -> int | str:
+    if text != "auto" and not (text.isdecimal() and int(text) > 0):
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1, or auto; got {text!r}")
+    return text if text == "auto" else int(text)
+
+
+def _cluster(arguments: argparse.Namespace) -> None:
+    from infoclust.cluster_command import cluster_file
+
+    cluster_file(arguments)
 
 
 def _notebooks(arguments: argparse.Namespace) -> None:
@@ -83,5 +126,6 @@ def _describe(name: str, value: Any) -> str:
 
         by_rows = all(isinstance(row, dict) for row in value.values())
         table = pd.DataFrame.from_dict(value, orient="index") if by_rows else pd.Series(value)
+        table = table.map(lambda cell: cell_text(cell) if isinstance(cell, dict) else cell)
         return f"{name}:\n{table.to_string(float_format='{:.3f}'.format)}"
     return f"{name}: {value:.4g}" if isinstance(value, float) else f"{name}: {value}"

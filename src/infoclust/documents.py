@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import normalize
 
+from infoclust._methods import METHODS
 from infoclust._types import Floats, Ints, Seed
 from infoclust._validation import (
     check_choice,
@@ -17,6 +18,7 @@ from infoclust._validation import (
     check_texts,
     draw_seed,
 )
+from infoclust.cluster_count import Suggestion, suggest_n_clusters
 from infoclust.consensus.clustering import ConsensusClustering
 from infoclust.consensus.corpus import Corpus
 from infoclust.consensus.linear import LinearNetwork
@@ -33,7 +35,6 @@ RECIPES: dict[str, dict[str, Any]] = {
     "fast": {"views": ("kl", "lsa"), "network": "linear"},
     "consensus": {},
 }
-METHODS = (*RECIPES, "kl", "generative", "gemini")
 _TOP_WORDS, _TYPICAL, _NAME_WORDS, _SHOWN_CHARACTERS = 10, 3, 3, 200
 
 
@@ -48,6 +49,7 @@ class DocumentClusters:
     names, top_words : for each cluster, a name of its own, and its ten most telling words.
     typical_documents : for each cluster, up to three distinct texts from its centre.
     model : the fitted estimator or pipeline.
+    suggestion : with n_clusters="auto", the evidence for the number chosen; else None.
     """
 
     labels: Ints
@@ -56,6 +58,7 @@ class DocumentClusters:
     top_words: list[list[str]]
     typical_documents: list[list[str]]
     model: Any
+    suggestion: Suggestion | None = None
 
     @property
     def sizes(self) -> Ints:
@@ -89,7 +92,7 @@ class DocumentClusters:
 
 def cluster_documents(
     texts: Iterable[str],
-    n_clusters: int,
+    n_clusters: int | str,
     method: str = "best",
     random_state: Seed = 0,
     *,
@@ -99,6 +102,7 @@ def cluster_documents(
 
     Parameters
     ----------
+    n_clusters : how many clusters to make, or "auto" for what `suggest_n_clusters` finds.
     method : "best", the strongest recipe known here, which downloads all-MiniLM-L6-v2; "fast",
         which needs no model; or one of the course's methods at its defaults: "kl", "generative",
         "gemini" (on sentence embeddings) or "consensus" (the paper's LSA, LDA and RCNN).
@@ -113,8 +117,12 @@ def cluster_documents(
     ([0, 0, 0, 1, 1], 'cat, purrs, naps')
     """
     check_choice("method", method, METHODS)
+    texts, seed, suggestion = check_texts(texts), draw_seed(random_state), None
+    if isinstance(n_clusters, str):
+        check_choice("n_clusters, if it is a string,", n_clusters, ["auto"])
+        suggestion = suggest_n_clusters(texts, random_state=seed, stop_words=stop_words)
+        n_clusters = suggestion.n_clusters
     check_counts(n_clusters=n_clusters)
-    texts, seed = check_texts(texts), draw_seed(random_state)
     check_enough_rows(len(texts), n_clusters)
     corpus, places = Corpus.of_distinct(texts, seed, stop_words, keep_wordless=False)
 
@@ -136,7 +144,9 @@ def cluster_documents(
     ranked = [corpus.words[columns].tolist() for columns in telling_columns(table, 3 * _TOP_WORDS)]
     top_words = [words[:_TOP_WORDS] for words in ranked]
     typical = _typical(corpus, found, k)
-    return DocumentClusters(labels, confidence, _names(ranked), top_words, typical, model)
+    return DocumentClusters(
+        labels, confidence, _names(ranked), top_words, typical, model, suggestion
+    )
 
 
 def _estimator(method: str, k: int, seed: int, stop_words: Any) -> Any:

@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 
 from infoclust._devices import has_fast_bfloat16, pick_device
 from infoclust._types import Floats
-from infoclust._validation import check_texts
+from infoclust._validation import check_counts, check_texts
 
 _CHARACTERS_PER_TOKEN = 32  # far more than any text averages; spares tokenising what is not read
 
@@ -25,13 +25,22 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
     Parameters
     ----------
     model : a name on the Hugging Face hub, or a folder.
+        A plain language model, such as BERT or GPT-2, gives the mean of its last hidden states.
+    max_tokens : how much of a text is read, if less than the model can.
     device : a torch device; "auto" is a CUDA GPU if there is one.
     """
 
+    max_tokens: int | None = None  # what an embedder saved without this setting reads
+
     def __init__(
-        self, model: str = "sentence-transformers/all-MiniLM-L6-v2", *, device: str = "auto"
+        self,
+        model: str = "sentence-transformers/all-MiniLM-L6-v2",
+        *,
+        max_tokens: int | None = None,
+        device: str = "auto",
     ) -> None:
         self.model = model
+        self.max_tokens = max_tokens
         self.device = device
 
     def fit(self, texts: Iterable[str], y: None = None) -> Self:
@@ -41,6 +50,9 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
     def transform(self, texts: Iterable[str]) -> Floats:
         """Return the (texts, width) embeddings. Equal texts get equal rows."""
         encoder, documents, limit = self._prepare(texts)
+        if self.max_tokens:  # cut here, since the model's own limit would count any chat template
+            ends = self._ends(encoder, documents, limit)
+            documents = [text[:end] for text, end in zip(documents, ends, strict=True)]
         positions: dict[str, int] = {}
         rows = [positions.setdefault(text[:limit], len(positions)) for text in documents]
         vectors = encoder.encode(list(positions), convert_to_tensor=True, show_progress_bar=False)
@@ -49,21 +61,25 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
     def cut_share(self, texts: Iterable[str]) -> float:
         """Return the share of the texts' characters that lie beyond what the model reads."""
         encoder, documents, limit = self._prepare(texts)
+        read, total = sum(self._ends(encoder, documents, limit)), sum(map(len, documents))
+        return float((total - read) / max(total, 1))
+
+    def _ends(self, encoder: Any, documents: list[str], limit: int) -> list[int]:
+        """Return how many characters of each document are read."""
         tokens = encoder.tokenizer(
             [text[:limit] for text in documents],
             truncation=True,
-            max_length=encoder.max_seq_length,
+            max_length=min(encoder.max_seq_length, self.max_tokens or encoder.max_seq_length),
             return_offsets_mapping=True,
         )
-        read = sum(max(end for _, end in offsets) for offsets in tokens["offset_mapping"])
-        total = sum(map(len, documents))
-        return float((total - read) / max(total, 1))
+        return [max((end for _, end in spans), default=0) for spans in tokens["offset_mapping"]]
 
     def _prepare(self, texts: Iterable[str]) -> tuple[Any, list[str], int]:
         """Return the model, the texts with single spaces, and the most characters worth reading."""
         documents = [" ".join(text.split()) for text in check_texts(texts)]
         if not documents:
             raise ValueError("There are no documents.")
+        check_counts(max_tokens=1 if self.max_tokens is None else self.max_tokens)
         encoder = _load(str(self.model), pick_device(self.device))
         return encoder, documents, _CHARACTERS_PER_TOKEN * encoder.max_seq_length
 
@@ -80,4 +96,5 @@ def _load(name: str, device: torch.device) -> Any:
     dtype = torch.bfloat16 if has_fast_bfloat16(device) else torch.float32
     encoder = SentenceTransformer(name, device=str(device), model_kwargs={"dtype": dtype})
     encoder.tokenizer.split_special_tokens = True  # "[SEP]" in a document is text
+    encoder.tokenizer.pad_token = encoder.tokenizer.pad_token or encoder.tokenizer.eos_token
     return encoder

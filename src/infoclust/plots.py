@@ -11,6 +11,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.rcsetup import cycler
+from matplotlib.ticker import LogLocator
 from numpy.typing import ArrayLike
 
 from infoclust.course import in_batch_run
@@ -97,6 +98,25 @@ def plot_scores(scores: Mapping[str, float], measure: str, ax: Axes | None = Non
     ax.set_yticks(range(len(values)), methods, parse_math=False)
     ax.set(xlim=(0, 1), xlabel=measure)
     ax.invert_yaxis()
+    return ax
+
+
+def plot_trade_off(seconds: Mapping[str, float], quality: Mapping[str, float]) -> Axes:
+    """Plot each method's quality against its time, with steps through the best so far."""
+    ax = plt.subplots(figsize=(8.5, 4))[1]
+    names = sorted(dict(quality), key=lambda name: -quality[name])
+    for place, name in enumerate(names):
+        style: dict[str, Any] = {"color": COLORS[place % len(COLORS)], "s": 70, "zorder": 2}
+        ax.scatter(seconds[name], quality[name], marker=MARKERS[place % len(MARKERS)], **style)
+    legend = ax.legend(ax.collections, names, loc="center left", bbox_to_anchor=(1, 0.5))
+    for text in legend.get_texts():
+        text.set_parse_math(False)
+    times, values = zip(*sorted((seconds[name], quality[name]) for name in names), strict=True)
+    ax.step(times, np.maximum.accumulate(values), "-", where="post", color="0.75", zorder=1)
+    ax.set_xscale("log")
+    ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    ax.xaxis.set_major_formatter("{x:g}")
+    ax.xaxis.set_minor_formatter("")
     return ax
 
 

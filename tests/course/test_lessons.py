@@ -147,9 +147,16 @@ def check_07_consensus(results):
     assert credulous < guarded - 0.1 and guarded > alone - 0.02
 
 
+def check_08_your_documents(results):
+    assert 4 < len(results["sizes"]) <= 25 and results["purity"] > 0.8
+    assert results["agreement"] > 0.55 and results["agreement_on_nonsense"] < 0.3
+    assert results["warned"] and results["overlap"] > 0.65
+
+
 @pytest.mark.lesson
-@pytest.mark.parametrize("name", shipped_names())
-def test_lesson(name, tmp_path):
+@pytest.mark.parametrize("name", [name for name in shipped_names() if "/" not in name])
+def test_lesson(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     check = globals()[f"check_{name}"]
     assert main(["run", name, "--out", str(tmp_path)]) == 0
     check(json.loads((tmp_path / f"{name}.json").read_text())["results"])

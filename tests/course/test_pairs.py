@@ -22,10 +22,14 @@ def test_every_notebook_is_a_pair():
 @each_notebook
 def test_the_executed_twin_has_not_drifted(name):
     source, twin = (
-        [(cell.cell_type, cell.source, cell.metadata.get("tags", [])) for cell in notebook.cells]
+        [
+            (cell.cell_type, cell.source, tags)
+            for cell in notebook.cells
+            if "injected-parameters" not in (tags := cell.metadata.get("tags", []))
+        ]
         for notebook in (jupytext.read(SHELF / f"{name}.{kind}") for kind in ("py", "ipynb"))
     )
-    assert twin == source, f"run `make notebooks LESSONS={name}`"
+    assert twin == source, "run `make notebooks`, or `make reproduce`"
 
 
 @each_notebook
@@ -44,4 +48,5 @@ def test_the_twin_is_executed_and_tidy(name):
     assert not re.search(r"/(home|Users|root|tmp|var)/|site-packages|it/s", json.dumps(notebook))
 
     solutions = [cell for cell in code if "solution" in cell.metadata.get("tags", [])]
-    assert len(solutions) >= 2 and all(cell.metadata.jupyter.source_hidden for cell in solutions)
+    assert len(solutions) >= 2 or name.startswith("reproductions/")
+    assert all(cell.metadata.jupyter.source_hidden for cell in solutions)

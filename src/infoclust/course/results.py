@@ -15,8 +15,26 @@ def record(**results: Any) -> None:
     """
     from IPython.display import display
 
+    display(result_bundle(results), raw=True)
+
+
+def result_bundle(results: dict[str, Any]) -> dict[str, Any]:
+    """Return the output that holds `results`, by media type."""
     values = json.loads(json.dumps(_plain(results)))  # fails here if something cannot be stored
-    display({_MEDIA_TYPE: values, "text/plain": f"Recorded: {', '.join(results)}"}, raw=True)
+    return {_MEDIA_TYPE: values, "text/plain": f"Recorded: {', '.join(results)}"}
+
+
+def cell_text(value: Any) -> str:
+    """Write one cell of a table: a number with one decimal, a {"mean", "sd"} with both.
+
+    >>> [cell_text(value) for value in (1.26, {"mean": 5.0, "sd": 0.31}, None, "yes")]
+    ['1.3', '5.0 ± 0.3', '', 'yes']
+    """
+    if isinstance(value, dict):
+        return " ± ".join(filter(None, map(cell_text, value.values())))
+    if isinstance(value, float):
+        return f"{value:z.1f}" if math.isfinite(value) else ""
+    return "" if value is None else str(value)
 
 
 def recorded(notebook: Any) -> dict[str, Any]:

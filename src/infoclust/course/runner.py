@@ -62,7 +62,7 @@ def run_notebook(
     out.mkdir(parents=True, exist_ok=True)
 
     started = time.perf_counter()
-    notebook = _execute(notebook, overrides, timeout, out / f"{source.stem}.failed.ipynb")
+    notebook = execute(notebook, overrides, timeout, out / f"{source.stem}.failed.ipynb")
     parameters = defaults | overrides
     report = {
         "format": 1,
@@ -82,7 +82,10 @@ def run_notebook(
     return report
 
 
-def _execute(notebook: Any, overrides: dict[str, Any], timeout: int | None, failed: Path) -> Any:
+def execute(
+    notebook: Any, overrides: dict[str, Any], timeout: int | None, failed: Path | None
+) -> Any:
+    """Return the executed `notebook`. If it stops early, it is kept in the file `failed`."""
     with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, _KERNEL_ENVIRONMENT):
         working = Path(folder, "notebook.ipynb")
         nbformat.write(notebook, working)
@@ -98,15 +101,17 @@ def _execute(notebook: Any, overrides: dict[str, Any], timeout: int | None, fail
                 progress_bar=sys.stderr.isatty(),
             )
         except (papermill.PapermillExecutionError, CellTimeoutError, DeadKernelError) as error:
-            failed.write_bytes(working.read_bytes())
             if isinstance(error, papermill.PapermillExecutionError):
                 cause = f"Cell [{error.exec_count}] raised {error.ename}: {error.evalue}"
             elif isinstance(error, CellTimeoutError):
                 cause = f"A cell ran for more than {timeout} s; --timeout raises the limit"
             else:
                 cause = "The kernel died, perhaps for lack of memory"
-            raise NotebookError(f"{cause} (see {failed})") from error
-    failed.unlink(missing_ok=True)
+            if failed:
+                failed.write_bytes(working.read_bytes())
+            raise NotebookError(f"{cause} (see {failed})" if failed else cause) from error
+    if failed:
+        failed.unlink(missing_ok=True)
     return executed
 
 

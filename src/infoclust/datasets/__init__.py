@@ -134,7 +134,21 @@ def load_dataset(
     """
     check_choice("name", name, DATASETS)
     read, description = _CATALOGUE[name]
-    rows, labels = read()
+    sample: dict[str, Any] = {"classes": classes, "n_samples": n_samples, "balanced": balanced}
+    return make_dataset(*read(), description, random_state=random_state, **sample)
+
+
+def make_dataset(
+    rows: Any,
+    labels: Any,
+    description: str,
+    *,
+    classes: Sequence[str] | None = None,
+    n_samples: int | None = None,
+    balanced: bool = False,
+    random_state: Seed = 0,
+) -> Dataset:
+    """Number the classes of a list of texts or a DataFrame, and draw as `load_dataset` says."""
     labels = np.asarray(labels, dtype=str)
     keep = np.arange(len(labels))
     if classes is not None:

@@ -1,7 +1,7 @@
 """Run a language model over many documents: in batches, in parallel, and resumably."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -58,7 +58,8 @@ class Runner:
         # one position per document, and need more documents to fill a matrix product.
         tokens = (768 if task is score else 3072) if model.device.type == "cpu" else 12288
         batches = _batches(missing, model.backend.pad_to, tokens)
-        work = (delayed(self._compute)(task, batch, argument) for batch in batches)
+        alike = replace(self, precision=model.precision)  # another machine's "auto" may differ
+        work = (delayed(alike._compute)(task, batch, argument) for batch in batches)
         for done in Parallel(n_jobs=self.n_jobs, return_as="generator")(work):
             if cache:
                 cache.put(done)

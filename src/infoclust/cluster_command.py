@@ -1,0 +1,125 @@
+"""`infoclust cluster`: from a file to the same table with each row's cluster."""
+
+import os
+import sys
+import warnings
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import joblib
+
+from infoclust.files import writing
+from infoclust.files.columns import find_texts
+from infoclust.files.reading import read_table
+
+# Seconds on two cores with bfloat16: to start, for each document, and for each character read.
+_COSTS = {
+    "best": (8, 1.2e-3, 1.5e-5),
+    "fast": (2, 6e-5, 4e-7),
+    "consensus": (15, 3e-4, 2e-6),
+    "kl": (2, 4e-5, 3e-7),
+    "generative": (15, 3.5e-2, 0),
+    "gemini": (8, 5e-4, 1.5e-5),
+}
+_EMBEDDED_CHARACTERS, _LONG_SECONDS, _WAIT_SECONDS = 1100, 20, 15
+_ADDED = ("cluster", "cluster_name", "cluster_confidence")
+
+
+def cluster_file(arguments: Namespace) -> None:
+    """Check everything that can be checked, then cluster, and write the table before the report."""
+    source, report = arguments.file.expanduser(), arguments.report
+    table = read_table(source, sheet=arguments.sheet, encoding=arguments.encoding)
+    column = find_texts(table, arguments.text_column)
+    texts, out = column.tolist(), arguments.out or _default_output(source)
+    writing.check_fits(table, out)
+    if report and report.suffix.lower() not in (".html", ".htm"):
+        raise ValueError(f"Cannot write {report}: expected .html.")
+    for path in filter(None, [out, report]):
+        _check_writable(path.expanduser(), source)
+
+    print(f"Read {len(texts):,} documents from the column {column.name!r:.60}.", flush=True)
+    if (seconds := expected_seconds(texts, arguments.method)) >= _LONG_SECONDS:
+        print(f"Expect {_duration(seconds)} to {_duration(3 * seconds)} on a laptop.", flush=True)
+    from infoclust.documents import cluster_documents  # deferred, so that errors above are quick
+
+    with _workers(arguments.scheduler), warnings.catch_warnings():
+        warnings.showwarning = _show_warning
+        result = cluster_documents(texts, arguments.k, arguments.method, arguments.seed)
+    names = [result.names[label] for label in result.labels]
+    values = result.labels, names, result.confidence.round(3)
+    marked = writing.write_table(table.assign(**dict(zip(_free(table), values, strict=True))), out)
+
+    print(*filter(None, [result.suggestion, result]), sep="\n\n")
+    if unread := int((result.confidence == 0).sum()):
+        print(f"{unread:,} documents had no word to go by; their confidence is 0.")
+    if marked:
+        print(
+            f"{marked:,} cells start like a formula, and got a leading ' to keep them text. "
+            "-o NAME.xlsx needs none."
+        )
+    print(f"Wrote {out}.", flush=True)
+    if report:
+        from infoclust.course.report import write_report
+
+        write_report(result, texts, report, f"Clusters in {source.resolve().name}")
+        print(f"Wrote {report}.")
+
+
+def expected_seconds(texts: list[str], method: str) -> float:
+    """Estimate the time of `cluster_documents` from measured rates."""
+    start, per_document, per_character = _COSTS[method]
+    limit = _EMBEDDED_CHARACTERS if method in ("best", "gemini") else sys.maxsize
+    return start + sum(per_document + per_character * min(len(t), limit) for t in set(texts))
+
+
+@contextmanager
+def _workers(address: str | None) -> Iterator[None]:
+    """Send joblib's work to the Dask scheduler at `address`, if there is one."""
+    if address is None:
+        yield
+        return
+    if not find_spec("distributed"):
+        raise ValueError("--scheduler needs Dask: pip install distributed")
+    from distributed import Client
+
+    with Client(address, timeout=_WAIT_SECONDS) as client:
+        client.wait_for_workers(1, timeout=_WAIT_SECONDS)
+        with joblib.parallel_config(backend="dask", n_jobs=-1):
+            yield
+
+
+def _default_output(source: Path) -> Path:
+    suffix = source.suffix.lower() if source.is_file() else ""
+    return Path(
+        f"{source.resolve().stem}.clustered{suffix if suffix in writing.SUFFIXES else '.csv'}"
+    )
+
+
+def _check_writable(path: Path, source: Path) -> None:
+    if path.exists() and path.samefile(source):
+        raise ValueError(f"{path} is the input, which is never replaced: choose another name.")
+    folder = next(parent for parent in path.resolve().parents if parent.exists())
+    if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise ValueError(f"Cannot write {path}: choose a file in a folder that you may write to.")
+
+
+def _free(table: Any) -> list[str]:
+    """Name the new columns so that none of the table's own is replaced."""
+    taken = {str(heading).lower() for heading in table.columns}
+    endings = ("" if n == 1 else f"_{n}" for n in range(1, len(taken) + 2))
+    choices = ([name + ending for name in _ADDED] for ending in endings)
+    return next(names for names in choices if taken.isdisjoint(names))
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 120:
+        return f"{round(seconds, -1):.0f} seconds"
+    return f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:.0f} hours"
+
+
+def _show_warning(message: Any, *_: Any, **__: Any) -> None:
+    print(f"infoclust: warning: {message}", file=sys.stderr)

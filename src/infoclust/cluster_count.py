@@ -1,0 +1,105 @@
+"""Suggest a number of clusters without labels."""
+
+import warnings
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import adjusted_mutual_info_score
+from sklearn.preprocessing import normalize
+
+from infoclust._arrays import sample_rows
+from infoclust._types import Seed
+from infoclust._validation import check_counts, check_texts, draw_seed
+from infoclust.consensus.corpus import Corpus
+from infoclust.kl.clustering import KLClustering
+
+CANDIDATES = (*range(2, 11), 12, 15, 20, 25, 30, 40, 50)
+_SAMPLE, _SMALLEST_MEAN_SIZE, _SHUFFLES, _LEAST_LEAD = 3000, 8, 4, 0.15
+
+
+@dataclass(frozen=True, eq=False)
+class Suggestion:
+    """The result of `suggest_n_clusters`.
+
+    Attributes
+    ----------
+    n_clusters : the candidate with the highest agreement.
+    agreement : a Series of each candidate's.
+    by_chance : the highest agreement at `n_clusters` over four shuffles of all the words.
+    """
+
+    n_clusters: int
+    agreement: pd.Series
+    by_chance: float
+
+    def __repr__(self) -> str:
+        lines = [
+            f"{k:4} {value:z5.2f} {'#' * round(40 * value)}{' <' * (k == self.n_clusters)}"
+            for k, value in self.agreement.items()
+        ]
+        lines.append(f"On shuffled words they reach {self.by_chance:z.2f}.")
+        return "\n".join(["Clusters, and how far two different methods agree on them:", *lines])
+
+
+def suggest_n_clusters(
+    texts: Iterable[str],
+    candidates: Iterable[int] | None = None,
+    random_state: Seed = 0,
+    *,
+    stop_words: str | Collection[str] | None = "english",
+) -> Suggestion:
+    """Find the number of clusters at which KL clustering and LSA with k-means agree most.
+
+    With too few clusters the two merge different subjects, and with too many they split different
+    ones. Agreement is their adjusted mutual information: 1 is the same partition, 0 is chance.
+    Several peaks mean subjects within subjects. It reads a sample of 3,000 distinct texts.
+
+    Parameters
+    ----------
+    candidates : the numbers to try; by default 2 to 50, while a cluster averages 8 texts or more.
+    random_state, stop_words : as in `cluster_documents`.
+    """
+    distinct, seed = list(dict.fromkeys(check_texts(texts))), draw_seed(random_state)
+    distinct = [text for text in distinct if text.strip()]
+    rng = np.random.default_rng(seed)
+    sample = [distinct[row] for row in sample_rows(len(distinct), _SAMPLE, rng)]
+    corpus, _ = Corpus.of_distinct(sample, seed, stop_words, keep_wordless=False)
+    n = len(corpus.texts)
+    if candidates is None:
+        candidates = [k for k in CANDIDATES if k <= max(2, n / _SMALLEST_MEAN_SIZE)]
+    for k in (candidates := list(candidates)):
+        check_counts(candidate=k)
+    if not candidates or min(candidates) < 2 or max(candidates) >= n:
+        raise ValueError(
+            f"Each candidate must be at least 2, and below the {n} distinct, readable documents; "
+            f"got {candidates}."
+        )
+
+    def agree(corpus: Corpus, k: int) -> float:
+        by_words = KLClustering(k, n_init=3, random_state=seed).fit_predict(corpus.counts)
+        points = normalize(corpus.lsa[:, : max(50, 2 * k)])
+        by_lsa = KMeans(k, n_init=3, random_state=seed).fit_predict(points)
+        return float(adjusted_mutual_info_score(by_words, by_lsa))
+
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        agreement = pd.Series({k: agree(corpus, k) for k in sorted(candidates)}, name="agreement")
+        # Whole subjects can be merged alike by luck, but not split alike: of equals, take the most.
+        best = int(agreement.round(9).iloc[::-1].idxmax())
+        by_chance = max(agree(_shuffled(corpus, rng), best) for _ in range(_SHUFFLES))
+    if agreement[best] < by_chance + _LEAST_LEAD:
+        warnings.warn("Shuffled words cluster nearly as well, so this is a guess.", stacklevel=2)
+    return Suggestion(best, agreement.rename_axis("clusters"), by_chance)
+
+
+def _shuffled(corpus: Corpus, rng: np.random.Generator) -> Corpus:
+    """Return documents of the same lengths, with the same words dealt out at random."""
+    counts, shuffled = corpus.counts.tocoo(), Corpus(corpus.texts, corpus.seed, {})
+    rows, words = (np.repeat(places, counts.data.astype(int)) for places in counts.coords)
+    words = rng.permutation(words)
+    shuffled.counts = sparse.csr_array((np.ones(len(words)), (rows, words)), counts.shape)
+    return shuffled

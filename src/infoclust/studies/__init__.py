@@ -1,0 +1,1 @@
+"""What the reproductions share: resumable experiments, tables, verdicts and stored scores."""

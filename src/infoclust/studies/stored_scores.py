@@ -1,0 +1,127 @@
+"""Exact score matrices that ship with the package; `python -m` this module to rebuild them."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from infoclust._types import Floats, Ints
+from infoclust._validation import check_choice
+from infoclust.datasets import load_dataset
+
+FOLDER = Path(__file__).with_name("scores")
+# What `load_dataset` is given for each.
+SAMPLES: dict[str, dict[str, Any]] = {
+    "reuters8": {"classes": ["acq", "crude", "earn", "trade"], "n_samples": 400, "balanced": True},
+    "r2": {},
+    "r5": {},
+    "agnews": {},
+}
+# The paper's procedure, with a smaller model and shorter queries.
+SETTINGS: dict[str, Any] = {
+    "prompt": "Generate a question about this text: {}",
+    "n_queries": 300,
+    "n_prefixes": None,
+    "max_query_tokens": 4,
+    "max_sampling_tokens": 512,
+    "random_state": 0,
+}
+STEPS_PER_NAT = 32  # rounding to these costs less than bfloat16 does
+_WITHOUT_EFFECT = ("cache_dir", "device", "n_jobs", "verbose")
+
+
+@dataclass(frozen=True)
+class StoredScores:
+    """log p(query | document) for a public data set, without its texts.
+
+    Attributes
+    ----------
+    log_probs : (documents, queries), to the nearest 1/32 of a nat.
+    queries, query_ids : each column's text and token ids.
+    target, target_names : each row's class, as in `load_dataset`.
+    settings : the parameters of the `QueryScorer`, its model and prompt among them.
+    origin : the arguments of `load_dataset`, a hash of the texts, the model's revision, the
+        arithmetic used, and the data's credit.
+    """
+
+    log_probs: Floats = field(repr=False)
+    queries: list[str] = field(repr=False)
+    query_ids: list[list[int]] = field(repr=False)
+    target: Ints = field(repr=False)
+    target_names: list[str]
+    settings: dict[str, Any]
+    origin: dict[str, Any]
+
+
+def load_scores(name: str) -> StoredScores:
+    """Return the scores of "r2", "r5", "agnews" or a sample of "reuters8". Nothing is downloaded.
+
+    >>> load_scores("reuters8").log_probs.shape
+    (400, 300)
+    """
+    check_choice("name", name, SAMPLES)
+    with h5py.File(FOLDER / f"{name}.h5") as file:
+        log_probs = (file["steps"][:].T / STEPS_PER_NAT).astype(np.float32, order="C")
+        return StoredScores(log_probs, target=file["target"][:], **json.loads(file["about"][()]))
+
+
+def exact_scores(scorer: Any, texts: list[str]) -> tuple[Floats, bool]:
+    """Return `scorer`'s matrix for `texts`, and whether it is a stored one.
+
+    A stored one serves only for the very same texts, in order, and the very same settings.
+    """
+    wanted = _settings(scorer), _digest(texts)
+    for stored in map(load_scores, SAMPLES):
+        if (stored.settings, stored.origin["texts_sha256"]) == wanted:
+            return stored.log_probs, True
+    return scorer.fit_transform(texts), False
+
+
+def rebuild(name: str, cache_dir: Path | None) -> None:
+    """Score a data set with the live model, and replace its file."""
+    from huggingface_hub import hf_hub_download
+
+    from infoclust.generative.language_model import load_language_model
+    from infoclust.generative.scorer import QueryScorer
+
+    data, scorer = load_dataset(name, **SAMPLES[name]), QueryScorer(**SETTINGS, cache_dir=cache_dir)
+    steps = np.rint(scorer.fit_transform(data.data) * STEPS_PER_NAT).astype(np.int16)
+    model = str(scorer.model)
+    about = {
+        "queries": scorer.queries_,
+        "query_ids": scorer.query_ids_,
+        "target_names": data.target_names,
+        "settings": _settings(scorer),
+        "origin": {
+            "load_dataset": {"name": name} | SAMPLES[name],
+            "texts_sha256": _digest(data.data),
+            "revision": Path(hf_hub_download(model, "config.json")).parent.name,
+            "arithmetic": load_language_model(model, scorer.precision, scorer.device).precision,
+            "credit": data.description,
+        },
+    }
+    packing = {"compression": "gzip", "compression_opts": 9, "shuffle": True}
+    with h5py.File(unfinished := FOLDER / f"{name}.part", "w") as file:
+        file.create_dataset("steps", data=steps.T, chunks=steps.T.shape, **packing)
+        file.create_dataset("target", data=data.target, **packing)
+        file["about"] = json.dumps(about)
+    unfinished.replace(FOLDER / f"{name}.h5")
+
+
+def _settings(scorer: Any) -> dict[str, Any]:
+    return {key: value for key, value in scorer.get_params().items() if key not in _WITHOUT_EFFECT}
+
+
+def _digest(texts: list[str]) -> str:
+    return hashlib.sha256(json.dumps(texts).encode()).hexdigest()
+
+
+if __name__ == "__main__":
+    from infoclust.studies.study import CACHE
+
+    for each in SAMPLES:
+        rebuild(each, CACHE)
