@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock
 LESSONS ?= $(basename $(notdir $(wildcard notebooks/*.py)))
+PAPERS ?= $(basename $(notdir $(wildcard notebooks/reproductions/*.py)))
 
-.PHONY: run lab test unit lint bench notebooks lock
+.PHONY: run lab test unit lint bench notebooks reproduce scores lock
 
 run: .venv/installed  ## execute the tour, print its scores, write its HTML
 	@$(BIN)/infoclust run 00_tour
@@ -11,10 +12,10 @@ run: .venv/installed  ## execute the tour, print its scores, write its HTML
 lab: .venv/installed  ## open the course in JupyterLab
 	$(BIN)/jupyter lab notebooks/00_tour.ipynb
 
-test: .venv/installed  ## unit tests, doctests and every lesson
+test: .venv/installed  ## unit tests, doctests, every lesson, and the reproductions at quick scale
 	$(BIN)/pytest
 
-unit: .venv/installed  ## the same without the lessons
+unit: .venv/installed  ## the same without the notebooks
 	$(BIN)/pytest -m "not lesson"
 
 lint: .venv/installed
@@ -32,6 +33,17 @@ notebooks: .venv/installed  ## execute the .py sources again into their .ipynb t
 	  $(BIN)/infoclust run notebooks/$$name.py && cp results/$$name.ipynb notebooks/ || exit; \
 	  touch notebooks/$$name.py; \
 	done
+
+reproduce: .venv/installed  ## the reproductions at full scale, resumably; PAPERS=gemini picks some
+	for name in $(PAPERS); do \
+	  $(BIN)/infoclust run reproductions/$$name -p scale full --timeout 0 || exit; \
+	  cp results/$$name.ipynb notebooks/reproductions/ && cp results/$$name.json docs/records/; \
+	  touch notebooks/reproductions/$$name.py; \
+	done
+	$(BIN)/python docs/fill_results.py
+
+scores: .venv/installed  ## compute the shipped score matrices again, resumably
+	$(BIN)/python -m infoclust.studies.stored_scores
 
 lock:  ## needs uv
 	echo 'torch==2.13.0' | uv pip compile pyproject.toml --constraints - --all-extras --universal \

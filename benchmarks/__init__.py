@@ -1,1 +1,1 @@
-"""Each method beside its peer. Run with `make bench`; docs/results.md explains the tables."""
+"""Each method beside its peer. Run with `make bench`; docs/benchmarks.md explains the tables."""

@@ -122,9 +122,9 @@ show(table.head(3).map(lambda cell: str(cell)[:90]))
 # |:--|:--|:--|
 # | English, and you have no reason to choose | `"best"` | it combines words with a sentence model |
 # | hundreds of thousands, or no downloads allowed | `"fast"` | it counts words, and needs no model |
-# | long, or not in English | `"fast"` or `"kl"` | the models read only the start, and only English |
+# | not in English | `"fast"` or `"kl"` | the language models read English |
 # | one short sentence each, in many fine classes | `"gemini"` | they share few words, and it reads meaning alone |
-# | short, and you want to know what they are about | `"generative"` | it names clusters by a language model's answers; the slowest |
+# | short, and you want to know what they are about | `"generative"` | it names clusters by a language model's answers; it is the slowest, and reads only the first 50 words or so |
 #
 # The [scoreboard](reproductions/scoreboard.ipynb) has the measurements. On the example, expect more
 # clusters than the editors' four topics: a topic such as oil holds several kinds of story.

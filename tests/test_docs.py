@@ -4,12 +4,10 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
+PAGES = ["interface", "gemini", "consensus", "data", "files", "reproductions"]
 
 
-@pytest.mark.parametrize(
-    "page",
-    ["README.md", "docs/interface.md", "docs/gemini.md", "docs/consensus.md", "docs/data.md"],
-)
+@pytest.mark.parametrize("page", ["README.md", *(f"docs/{page}.md" for page in PAGES)])
 def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)

@@ -1,4 +1,5 @@
 import sys
+import warnings
 
 import numpy as np
 import pytest
@@ -66,6 +67,15 @@ def test_workers_fill_the_same_cache(values, monkeypatch):
     monkeypatch.delitem(sys.modules, trial.__module__)  # so it travels by value, as a notebook's
     assert values([1, 2, 3], n_jobs=2)[0] == [2, 4, 6]
     assert values([1, 2, 3]) == ([2, 4, 6], 0)
+
+
+def test_workers_follow_the_warning_filters(tmp_path, monkeypatch):
+    def noisy(x):
+        warnings.warn("expected", stacklevel=1)
+
+    monkeypatch.chdir(tmp_path)
+    with warnings.catch_warnings(action="error"), pytest.raises(UserWarning, match="expected"):
+        Study("full", 1, quick_seeds=1, full_seeds=1).run(noisy, n_jobs=2, x=[1, 2])
 
 
 @pytest.mark.parametrize(("seeds", "found"), [(None, [0, 1]), (1, [0]), ([7, 3, 7], [7, 3])])

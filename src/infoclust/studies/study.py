@@ -1,6 +1,7 @@
 """A reproduction's scale and seeds, and its experiments, which resume where they stopped."""
 
 import inspect
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any, TypeVar
 
 import joblib
 import pandas as pd
+from sklearn.utils.parallel import Parallel, delayed  # these hand warning filters to the workers
 
 from infoclust._validation import check_choice, check_counts, check_seed
 
@@ -66,9 +68,11 @@ class Study:
         """
         points = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
         stamp = _stamp(trial)
-        found = joblib.Parallel(self.pick(1, n_jobs), batch_size=1)(
-            joblib.delayed(self._call)(trial, stamp, point) for point in points
-        )
+        with warnings.catch_warnings():  # joblib replaces a worker that has grown; nothing is lost
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+            found = Parallel(self.pick(1, n_jobs), batch_size=1)(
+                delayed(self._call)(trial, stamp, point) for point in points
+            )
         return pd.DataFrame(
             point | row
             for point, rows in zip(points, found, strict=True)

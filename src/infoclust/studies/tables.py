@@ -21,6 +21,11 @@ def spread(values: Any) -> dict[str, float]:
     return {"mean": round(column.mean(), 3), "sd": round(column.std(), 3)}
 
 
+def grouped(runs: Any, keys: list[str], value: str) -> dict[Any, Any]:
+    """Return the `value`s of the runs under each combination of the `keys`."""
+    return dict(list(runs.groupby(keys, sort=False)[value]))
+
+
 def quote(scores: Mapping[Any, Any]) -> str:
     """Write the `spread` of each named list of scores.
 

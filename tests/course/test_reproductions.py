@@ -1,0 +1,145 @@
+"""Run each reproduction at quick scale, and hold the published runs to their records."""
+
+import json
+import runpy
+from pathlib import Path
+
+import nbformat
+import pandas as pd
+import pytest
+
+from infoclust import load_dataset
+from infoclust.cli import main
+from infoclust.course.results import recorded
+from infoclust.course.shelf import SHELF, shipped_names
+
+DOCS = Path(__file__).parents[2] / "docs"
+NAMES = [name.split("/")[1] for name in shipped_names() if name.startswith("reproductions/")]
+
+
+def means(table):
+    cells = pd.DataFrame.from_dict(table, orient="index")
+    return cells.map(lambda cell: cell["mean"] if isinstance(cell, dict) else cell)
+
+
+def verdict_on(results, words):
+    (row,) = (row for claim, row in results["claims"].items() if words in claim)
+    return row["verdict"]
+
+
+def check_generative_clustering(results):
+    nmi = means(results["methods"])["reuters8 NMI"]
+    assert results["stored_scores"] == {"reuters8": True} and nmi["GC"] > 45
+    assert verdict_on(results, "bag of words") == verdict_on(results, "biased alpha") == "holds"
+    assert verdict_on(results, "GC beats KL") == "does not hold"
+    assert verdict_on(results, "Yahoo") == verdict_on(results, "within 3") == "cannot be tested"
+    by_count = means(results["queries"]).loc["reuters8"]
+    assert by_count["3 queries"] + 10 < by_count["30 queries"] < by_count["300 queries"]
+    switches = means(results["switches"])["reuters8"]
+    assert switches["as in the paper"] == nmi["GC"] and switches.nunique() >= 4
+    assert 60 < means(results["landmarks"]).loc["reuters8", "same cluster"] < 100
+    assert len(results["variants"]) == 3
+
+
+def check_gemini(results):
+    ari = means(results["gstm"])
+    heavy, geometric = ari["df 1, K 4"], ari.index.str.match("MMD|Wasserstein")
+    assert ari.shape == (12, 8) and heavy[geometric].min() > 85 and heavy["k-means"] < 75
+    assert verdict_on(results, "heaviest tails") == "holds"
+    assert verdict_on(results, "leaves some empty") == "holds"
+    assert verdict_on(results, "ARI table") == "cannot be tested"
+    moons = means(results["moons"])["K 2 ARI"]
+    assert moons["Wasserstein OvO"] > 95 and moons["KL OvA"] < 60
+
+
+def check_sparse_gemini(results):
+    assert verdict_on(results, "distinct groups") == "holds"
+    assert verdict_on(results, "noisy copies") == "does not hold"
+    assert verdict_on(results, "Kauri matches") == "holds"
+    assert means(results["ARI"])["5: as 4, 95 noise columns"].min() > 80
+    assert means(results["VSER"]).loc["k-means", "5: as 4, 95 noise columns"] == 95
+    wine = means(results["real_data"]).drop("k-means")
+    assert wine["wine ARI"].min() > 80 and wine["wine columns kept"].max() <= 9
+
+
+def check_consensus(results):
+    views = means(results["views_20newsgroups"])["K 4 NMI"]
+    taught = means(results["networks_20newsgroups"])["K 4 NMI"]
+    assert len(views) == 5 and min(views["LSA"], views["LDA"]) > 55 > views["TF-IDF"]
+    assert taught["LSA-LDA"] > max(views["LSA"], views["LDA"]) - 2
+    assert abs(taught["LDA alone"] - views["LDA"]) < 5
+    agreed, accuracy = means(results["agreement"]).loc["LSA-LDA"]
+    assert 60 < agreed < 95 and accuracy > 92
+    assert verdict_on(results, "beats TF-IDF") == "holds"
+    assert verdict_on(results, "Fisher") == "cannot be tested"
+
+
+def check_scoreboard(results):
+    nmi = means(results["quality"])["reuters8"]
+    assert len(nmi) == 8 and nmi.drop("TF-IDF + k-means").min() > 65 and nmi["best"] > 85
+    assert verdict_on(results, "kl beats") == verdict_on(results, "best beats kl") == "holds"
+    assert list(results["seconds"]) == list(nmi.index)
+
+
+@pytest.mark.lesson
+@pytest.mark.parametrize("name", NAMES)
+def test_quick_scale(name, tmp_path, monkeypatch):
+    monkeypatch.delenv("INFOCLUST_MIRROR", raising=False)
+    monkeypatch.chdir(tmp_path)
+    assert main(["run", f"reproductions/{name}"]) == 0
+    results = json.loads(Path(f"results/{name}.json").read_text())["results"]
+    globals()[f"check_{name}"](results)
+
+    # The table is drawn first and filled last.
+    cells = nbformat.read(f"results/{name}.ipynb", 4).cells
+    shown = [o.get("data", {}).get("text/markdown") for c in cells for o in c.get("outputs", [])]
+    opening = next(filter(None, shown))
+    assert "Quick scale" in opening and all(claim in opening for claim in results["claims"])
+
+
+@pytest.mark.lesson
+def test_a_labelled_file_of_your_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    news = load_dataset("reuters8", classes=["crude", "earn"], n_samples=80, balanced=True)
+    pd.DataFrame({"story": news.data, "topic": news.target}).to_excel("mine.xlsx")
+    changes = {"dataset": "mine.xlsx", "label_column": "topic", "methods": "kl", "seeds": "[4, 5]"}
+    typed = [word for pair in changes.items() for word in ("-p", *pair)]
+    assert main(["run", "reproductions/scoreboard", *typed]) == 0
+    results = json.loads(Path("results/scoreboard.json").read_text())["results"]
+    assert results["quality"]["kl"]["mine.xlsx"]["mean"] > 60
+    assert verdict_on(results, "kl beats") == "cannot be tested"
+
+
+@pytest.mark.lesson
+def test_a_file_of_numbers_and_a_single_seed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    iris = load_dataset("iris")
+    pd.DataFrame(iris.data).add_prefix("x").assign(label=iris.target).to_csv("n.csv", index=False)
+    typed = ["-p", "dataset", "n.csv", "-p", "seeds", "1", "-p", "epochs", "1"]
+    assert main(["run", "reproductions/gemini", *typed]) == 0
+    results = json.loads(Path("results/gemini.json").read_text())["results"]
+    assert results["clusters_used"]["n.csv, MMD OvO"]["3 ARI"]["mean"] > 50
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_record_is_that_of_the_executed_notebook(name):
+    record = json.loads((DOCS / f"records/{name}.json").read_text())
+    assert record["parameters"]["scale"] == "full"
+    assert record["results"] == recorded(nbformat.read(SHELF / f"reproductions/{name}.ipynb", 4))
+
+
+def test_the_results_page_is_that_of_the_records():
+    page = (DOCS / "results.md").read_text("utf-8")
+    filled = runpy.run_path(str(DOCS / "fill_results.py"))["filled"]
+    assert filled(page) == page == filled(page.replace(" ± ", " ± 1")), "run `make reproduce`"
+
+
+def test_the_published_gstm_table_agrees_with_the_paper():
+    table = json.loads((DOCS / "records/gemini.json").read_text())["results"]["gstm"]
+    agrees = [
+        abs(row[case]["mean"] - theirs["mean"]) <= max(5, theirs["sd"])
+        for row in table.values()
+        for case in row
+        if (theirs := row.get(f"{case}: published"))
+    ]
+    assert len(agrees) == 40 and sum(agrees) >= 36
