@@ -1,6 +1,7 @@
 """Run each reproduction at quick scale, and hold the published runs to their records."""
 
 import json
+import re
 import runpy
 from pathlib import Path
 
@@ -131,7 +132,8 @@ def test_the_record_is_that_of_the_executed_notebook(name):
 def test_the_results_page_is_that_of_the_records():
     page = (DOCS / "results.md").read_text("utf-8")
     filled = runpy.run_path(str(DOCS / "fill_results.py"))["filled"]
-    assert filled(page) == page == filled(page.replace(" ± ", " ± 1")), "run `make reproduce`"
+    bare = re.sub(r"\n(\|.*\n)+", "", page)  # so a table typed by hand would not come back
+    assert filled(page) == page == filled(bare) != bare, "run `make reproduce`"
 
 
 def test_the_published_gstm_table_agrees_with_the_paper():

@@ -1,6 +1,9 @@
+import contextlib
 import sys
 import warnings
+from pathlib import Path
 
+import joblib
 import numpy as np
 import pytest
 
@@ -64,6 +67,8 @@ def test_a_quick_run_keeps_nothing(values, tmp_path):
 
 
 def test_workers_fill_the_same_cache(values, monkeypatch):
+    with contextlib.chdir(Path.cwd().parent):  # workers are reused, wherever they started
+        joblib.Parallel(2)(joblib.delayed(abs)(n) for n in range(4))
     monkeypatch.delitem(sys.modules, trial.__module__)  # so it travels by value, as a notebook's
     assert values([1, 2, 3], n_jobs=2)[0] == [2, 4, 6]
     assert values([1, 2, 3]) == ([2, 4, 6], 0)

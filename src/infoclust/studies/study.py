@@ -48,7 +48,8 @@ class Study:
         for seed in self.seeds:
             check_seed(seed)
         self.cache_dir = CACHE if self.is_full else None
-        memory = joblib.Memory(self.cache_dir and self.cache_dir / library_stamp(), verbose=0)
+        folder = CACHE.absolute() / library_stamp()  # a worker's current folder may be another
+        memory = joblib.Memory(folder if self.is_full else None, verbose=0)
         self._call = memory.cache(_call, ignore=["function"])
 
     def pick(self, quick: T, full: T) -> T:
