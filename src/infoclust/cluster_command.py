@@ -19,9 +19,9 @@ from infoclust.files.reading import read_table
 # Seconds on two cores with bfloat16: to start, for each document, and for each character read.
 _COSTS = {
     "best": (8, 1.2e-3, 1.5e-5),
-    "fast": (2, 6e-5, 4e-7),
+    "fast": (3, 6e-5, 1.5e-7),
     "consensus": (15, 3e-4, 2e-6),
-    "kl": (2, 4e-5, 3e-7),
+    "kl": (3, 4e-5, 1.2e-7),
     "generative": (15, 3.5e-2, 0),
     "gemini": (8, 5e-4, 1.5e-5),
 }
