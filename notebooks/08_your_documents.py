@@ -62,13 +62,8 @@ plots.use_style()
 def show(table):
     """Display a table of texts in full, with nothing in them read as markup or mathematics."""
     with pd.option_context("display.html.use_mathjax", False):
-        display(
-            HTML(
-                table.to_html(justify="left", index_names=False).replace(
-                    "<td>", '<td style="text-align:left">'
-                )
-            )
-        )
+        page = table.to_html(index_names=False)
+    display(HTML(page.replace("<td>", '<td style="text-align:left">')))
 
 
 # %% [markdown]
@@ -107,7 +102,7 @@ show(table.head(3).map(lambda cell: str(cell)[:90]))
 # %% [markdown]
 # ## How many clusters?
 #
-# The objective cannot say, because more clusters always keep more information. But recall lesson 7:
+# The objective cannot say, because more clusters always keep more information. But
 # different methods agree where the structure is real. With too few clusters, two methods merge
 # different subjects; with too many, they split different ones. So `"auto"` runs two quick methods,
 # KL clustering $T_k$ and LSA with k-means $U_k$, at each count $k$, and takes
