@@ -55,6 +55,7 @@ from infoclust import (
     write_report,
     write_table,
 )
+from infoclust.files.columns import add_clusters
 
 plots.use_style()
 
@@ -200,10 +201,8 @@ else:
 # one page that you can send to someone. It quotes documents, so it is as private as they are.
 
 # %%
-added = pd.DataFrame({"cluster": result.labels, "cluster_confidence": result.confidence.round(3)})
-added.insert(1, "cluster_name", [result.names[t] for t in result.labels])
 stem = f"{source.resolve().stem}.clustered"
-write_table(pd.concat([table, added], axis=1), out / f"{stem}.csv")
+write_table(add_clusters(table, result), out / f"{stem}.csv")
 write_report(result, texts, out / f"{stem}.html", title=source.name)
 show(read_table(out / f"{stem}.csv").head(3).map(lambda cell: cell[:60]))
 

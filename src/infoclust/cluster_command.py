@@ -13,7 +13,7 @@ from typing import Any
 import joblib
 
 from infoclust.files import writing
-from infoclust.files.columns import find_texts
+from infoclust.files.columns import add_clusters, find_texts
 from infoclust.files.reading import read_table
 
 # Seconds on two cores with bfloat16: to start, for each document, and for each character read.
@@ -26,7 +26,6 @@ _COSTS = {
     "gemini": (8, 5e-4, 1.5e-5),
 }
 _EMBEDDED_CHARACTERS, _LONG_SECONDS, _WAIT_SECONDS = 1100, 20, 15
-_ADDED = ("cluster", "cluster_name", "cluster_confidence")
 
 
 def cluster_file(arguments: Namespace) -> None:
@@ -49,9 +48,7 @@ def cluster_file(arguments: Namespace) -> None:
     with _workers(arguments.scheduler), warnings.catch_warnings():
         warnings.showwarning = _show_warning
         result = cluster_documents(texts, arguments.k, arguments.method, arguments.seed)
-    names = [result.names[label] for label in result.labels]
-    values = result.labels, names, result.confidence.round(3)
-    marked = writing.write_table(table.assign(**dict(zip(_free(table), values, strict=True))), out)
+    marked = writing.write_table(add_clusters(table, result), out)
 
     print(*filter(None, [result.suggestion, result]), sep="\n\n")
     if unread := int((result.confidence == 0).sum()):
@@ -105,14 +102,6 @@ def _check_writable(path: Path, source: Path) -> None:
     folder = next(parent for parent in path.resolve().parents if parent.exists())
     if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
         raise ValueError(f"Cannot write {path}: choose a file in a folder that you may write to.")
-
-
-def _free(table: Any) -> list[str]:
-    """Name the new columns so that none of the table's own is replaced."""
-    taken = {str(heading).lower() for heading in table.columns}
-    endings = ("" if n == 1 else f"_{n}" for n in range(1, len(taken) + 2))
-    choices = ([name + ending for name in _ADDED] for ending in endings)
-    return next(names for names in choices if taken.isdisjoint(names))
 
 
 def _duration(seconds: float) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from infoclust.datasets import Dataset, make_dataset
-from infoclust.files.columns import column, find_texts
+from infoclust.files.columns import find_texts
 from infoclust.files.reading import read_table
 
 
@@ -21,11 +21,10 @@ def load_labelled(
     table = read_table(path)
     if path.is_dir():
         table[label_column] = table.pop("file").str.extract("^([^/]*)/", expand=False)
-    cells = column(table, label_column)
-    labels = cells.astype(object).where(cells.notna(), "").map(str).str.strip()
+    labels = find_texts(table, label_column).str.strip()
     if (labels == "").any():
         raise ValueError(f"Row {(labels == '').argmax() + 1} of {path.name} has no label.")
-    rest = table.drop(columns=cells.name)
+    rest = table.drop(columns=labels.name)
     rows = find_texts(rest, text_column).tolist() if texts else _numbers(rest)
     return make_dataset(rows, labels, f"Your own data, from {path.name}.", **sample)
 

@@ -1,10 +1,11 @@
-"""Which column of a table holds the documents."""
+"""Which column of a table holds the documents, and the columns that their clusters add."""
 
 from typing import Any
 
 import pandas as pd
 
 _HEADINGS = {"text", "document", "doc", "content", "body", "message", "comment", "review"}
+_ADDED = ("cluster", "cluster_name", "cluster_confidence")
 
 
 def is_text_heading(heading: str) -> bool:
@@ -12,7 +13,7 @@ def is_text_heading(heading: str) -> bool:
     return heading.strip().lower().removesuffix("s") in _HEADINGS
 
 
-def column(table: Any, name: str) -> Any:
+def _column(table: Any, name: str) -> Any:
     """Return the one column of that name; case and outer spaces count only if they must."""
     headings = [str(heading) for heading in table.columns]
     exact = [j for j, heading in enumerate(headings) if heading == name]
@@ -33,7 +34,7 @@ def find_texts(table: Any, text_column: str | None = None) -> Any:
     ['a cat naps here all day', '']
     """
     if text_column is not None:
-        return _as_texts(column(table, text_column))
+        return _as_texts(_column(table, text_column))
     headings = [str(heading) for heading in table.columns]
     sample = table.iloc[:: max(1, len(table) // 2000)]
     sizes = [_amount_of_text(sample.iloc[:, j]) for j in range(len(headings))]
@@ -48,6 +49,16 @@ def find_texts(table: Any, text_column: str | None = None) -> Any:
             "Add a header, or give that name as the text column."
         )
     return _as_texts(table.iloc[:, chosen[0]])
+
+
+def add_clusters(table: Any, result: Any) -> Any:
+    """Return `table` with each row's cluster, name and confidence, replacing none of its own."""
+    taken = {str(heading).lower() for heading in table.columns}
+    endings = ("" if n == 1 else f"_{n}" for n in range(1, len(taken) + 2))
+    choices = ([name + ending for name in _ADDED] for ending in endings)
+    free = next(names for names in choices if taken.isdisjoint(names))
+    values = result.labels, [result.names[t] for t in result.labels], result.confidence.round(3)
+    return table.assign(**dict(zip(free, values, strict=True)))
 
 
 def _amount_of_text(cells: Any) -> int:

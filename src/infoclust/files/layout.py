@@ -39,13 +39,14 @@ def with_header(rows: Rows) -> Any:
         return pd.DataFrame()
     start = _header_position([cells for _, cells in rows[:_SAMPLE]])
     header, body = [str(cell).strip() for cell in rows[start][1]], rows[start + 1 :]
+    n_named = _filled(header)
     for line, cells in body:
         if _filled(cells[len(header) :]):
             raise ValueError(
                 f"line {line} has {len(cells)} cells, but the header on line {rows[start][0]} has "
                 f"{len(header)}. Put quotes around any text that holds the delimiter."
             )
-        if 2 * len(cells) <= len(header) and 2 * len(cells) <= _filled(header):
+        if 2 * len(cells) <= n_named:
             raise ValueError(
                 f"line {line} has only {len(cells)} of the header's {len(header)} cells. Put "
                 "quotes around any text that holds a line break, and remove notes under the table."

@@ -12,6 +12,7 @@ import numpy as np
 from infoclust._types import Floats, Ints
 from infoclust._validation import check_choice
 from infoclust.datasets import load_dataset
+from infoclust.files.writing import replacing
 
 FOLDER = Path(__file__).with_name("scores")
 # What `load_dataset` is given for each.
@@ -105,11 +106,10 @@ def rebuild(name: str, cache_dir: Path | None) -> None:
         },
     }
     packing = {"compression": "gzip", "compression_opts": 9, "shuffle": True}
-    with h5py.File(unfinished := FOLDER / f"{name}.part", "w") as file:
+    with replacing(FOLDER / f"{name}.h5") as unfinished, h5py.File(unfinished, "w") as file:
         file.create_dataset("steps", data=steps.T, chunks=steps.T.shape, **packing)
         file.create_dataset("target", data=data.target, **packing)
         file["about"] = json.dumps(about)
-    unfinished.replace(FOLDER / f"{name}.h5")
 
 
 def _settings(scorer: Any) -> dict[str, Any]:

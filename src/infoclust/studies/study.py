@@ -56,11 +56,6 @@ class Study:
         """Return the value for this scale."""
         return full if self.is_full else quick
 
-    def once(self, function: Callable[..., T], **arguments: Any) -> T:
-        """Return `function(**arguments)`."""
-        result: T = self._call(function, _stamp(function), arguments)
-        return result
-
     def run(self, trial: Callable[..., Any], n_jobs: int = -1, **axes: Iterable[Any]) -> Any:
         """Call `trial` on each combination of the `axes`; return a DataFrame of all the results.
 
