@@ -65,6 +65,11 @@ def test_one_column_is_not_cut_at_its_commas(tmp_path, heading, quoted):
     assert read(tmp_path, content) == lines
 
 
+def test_one_column_keeps_what_follows_a_nul(tmp_path):
+    (tmp_path / "a.csv").write_text("text\ncats\0nap\n\nshares rose\n")
+    assert read_table(tmp_path / "a.csv", encoding="utf-8")["text"].tolist()[0] == "cats\0nap"
+
+
 def test_a_very_long_cell(tmp_path):
     assert read(tmp_path, f"id,text\n1,{'word ' * 50_000}\n")[1][1] == "word " * 50_000
 

@@ -27,10 +27,10 @@ def result_bundle(results: dict[str, Any]) -> dict[str, Any]:
 def cell_text(value: Any) -> str:
     """Write one cell of a table: a number with one decimal, a {"mean", "sd"} with both.
 
-    >>> [cell_text(value) for value in (1.26, {"mean": 5.0, "sd": 0.31}, None, "yes")]
-    ['1.3', '5.0 ± 0.3', '', 'yes']
+    >>> [cell_text(value) for value in (1.26, {"mean": 5.0, "sd": 0.31}, None, "yes", {"a": 1})]
+    ['1.3', '5.0 ± 0.3', '', 'yes', "{'a': 1}"]
     """
-    if isinstance(value, dict):
+    if isinstance(value, dict) and list(value) == ["mean", "sd"]:
         return " ± ".join(filter(None, map(cell_text, value.values())))
     if isinstance(value, float):
         return f"{value:z.1f}" if math.isfinite(value) else ""

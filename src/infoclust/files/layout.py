@@ -29,7 +29,7 @@ def split_delimited(text: str, is_tsv: bool = False) -> Rows:
     delimiter = max(fits, key=lambda each: fits[each])
     if fits[delimiter][0]:
         return list(_split(text, delimiter))
-    return [(line, cells[:1]) for line, cells in _split(text, "\0")]
+    return [(line, ["\0".join(cells)]) for line, cells in _split(text, "\0")]
 
 
 def with_header(rows: Rows) -> Any:
