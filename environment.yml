@@ -1,4 +1,4 @@
-# The course's libraries from conda-forge. Afterwards: pip install --no-deps . tomotopy
+# The libraries from conda-forge. Afterwards, `pip install .` adds the package and two more.
 name: infoclust
 channels:
   - conda-forge
@@ -27,7 +27,6 @@ dependencies:
   - regex
   - scikit-learn>=1.6
   - scipy>=1.15
-  - sentence-transformers>=5
   - threadpoolctl
   - tqdm
   - transformers>=5.17
