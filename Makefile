@@ -1,10 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock
+JUPYTER ?= $(BIN)/jupyter
 LESSONS ?= $(basename $(notdir $(wildcard notebooks/*.py)))
 PAPERS ?= $(basename $(notdir $(wildcard notebooks/reproductions/*.py)))
 
-.PHONY: run lab test unit lint bench notebooks reproduce scores lock
+.PHONY: run lab test unit lint browser mutants bench notebooks reproduce scores lock
 
 run: .venv/installed  ## execute the tour, print its scores, write its HTML
 	@$(BIN)/infoclust run 00_tour
@@ -22,6 +23,13 @@ lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+browser: .venv/installed  ## every lesson in JupyterLab and Chromium; JUPYTER=path takes another's
+	$(INSTALL) --editable ".[browser]"
+	JUPYTER=$(JUPYTER) $(BIN)/pytest tests/course/in_browser.py
+
+mutants: .venv/installed  ## break each method, and see the tests fail
+	$(BIN)/pytest tests/mutants.py
 
 bench: .venv/installed  ## each method beside its peer; ONLY="kl scorer" picks some
 	$(INSTALL) --editable ".[bench]"

@@ -1,11 +1,10 @@
-# The libraries from conda-forge. Afterwards, `pip install .` adds the package and two more.
+# The libraries from conda-forge. Afterwards, `pip install .` adds the package and three more.
 name: infoclust
 channels:
   - conda-forge
   - nodefaults
 dependencies:
   - python=3.12
-  - chardet>=7.4
   - h5py
   - ipykernel
   - ipywidgets

@@ -79,7 +79,8 @@ stories.groupby("topic")["text"].agg(stories="size", example="first")
 #
 # Count the words of each story, and give the counts to k-means. Or, with more care, first reweight
 # them by TF-IDF, which shrinks common words and evens out the stories' lengths. In the pictures,
-# each row is a cluster and each column a true topic. A perfect result would have one cell in each.
+# each row is a cluster and each column a true topic. A cell counts stories, and is darker the more
+# of its cluster it holds. A perfect result would have one filled cell in each row and column.
 
 # %%
 labels, seconds = {}, {}
@@ -132,10 +133,10 @@ show("KL clustering", word_names)
 #
 # ## Information about what a language model would say
 #
-# **Generative clustering** asks a language model for each story's topic, keywords and title, and
-# looks for the groups that best predict its answers. The model knows that two stories can be about
-# one thing without sharing a word. Each cluster is named by its most telling answers. This is the
-# slow cell.
+# A *language model* is a program that has learnt to continue a text, or to answer a question on it.
+# **Generative clustering** asks one for each story's topic, keywords and title, and looks for the
+# groups that best predict its answers. The model knows that two stories can be about one thing
+# without sharing a word. Each cluster is named by its most telling answers. This is the slow cell.
 
 # %%
 (generative,) = run("generative clustering", GenerativeClustering(k, random_state=seed))
@@ -191,8 +192,8 @@ placed
 # ## Information about the stories' positions
 #
 # A *sentence embedding* turns each story into a point, so that stories of similar meaning lie close
-# together. **GEMINI** trains a classifier on those points, without labels, to make clusters that
-# lie as far as possible from each other. For a fair comparison, k-means gets the same points.
+# together. **GEMINI** trains a *classifier*, a rule that gives each point a cluster, to make clusters
+# that lie as far as possible from each other. For a fair comparison, k-means gets the same points.
 
 # %%
 started = time.perf_counter()
@@ -290,6 +291,9 @@ pd.Series(agreement).round(2)
 # | [5. GEMINI and geometry](05_gemini_geometry.ipynb) | What do kernels and transport costs add? | the same |
 # | [6. Explainable clusters](06_explainable_clusters.ipynb) | Which features and rules make a cluster? | Ohl et al. (2024) |
 # | [7. Consensus](07_consensus.ipynb) | How can a supervised network help without labels? | Chen, Guo, Dai and Ling (2018) |
+# | [8. Your documents](08_your_documents.ipynb) | How do I do this on my own file? | |
+#
+# Keep the [page of notation](notation.md) beside you.
 #
 # The last cell records the results behind this tour's claims, for `infoclust run` and the tests.
 

@@ -19,7 +19,7 @@
 # **Why does k-means fail on word counts, and what should replace it?**
 #
 # You need to know k-means, and what a probability distribution is. The notebook runs in under
-# half a minute.
+# half a minute. The course's symbols are listed on [one page](notation.md).
 
 # %% tags=["parameters"]
 seed = 0
@@ -161,9 +161,10 @@ plt.show()
 # %% [markdown]
 # ## What the loss means
 #
-# The **mutual information** $I(X;Y)$ is how much knowing the document tells you about a word picked
-# from it: the mean divergence of the documents from the corpus as a whole, $p(y)$. Likewise
-# $I(T;Y)$ is how much you learn from knowing only the cluster. Their difference is our loss:
+# Pick a document $X$ at random, and a word $Y$ from it; let $T$ be its cluster. The **mutual
+# information** $I(X;Y)$ is how much knowing the document tells you about the word: the mean
+# divergence of the documents from the corpus as a whole, $p(Y)$. Likewise $I(T;Y)$ is how much you
+# learn from knowing only the cluster. Their difference is our loss:
 #
 # $$\underbrace{\sum_x p(x)\, \mathrm{KL}[\,p(Y \mid x) \,\|\, p(Y)\,]}_{I(X;Y)} -
 # \underbrace{\sum_t p(t)\, \mathrm{KL}[\,p(Y \mid t) \,\|\, p(Y)\,]}_{I(T;Y)} = \text{loss},$$

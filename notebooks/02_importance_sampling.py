@@ -83,8 +83,9 @@ print(f"{len(log_p)} documents, {len(log_c)} clusters, {len(texts)} possible tex
 # ## The obvious estimate
 #
 # A sum that is too long can be sampled: pick $J$ texts $y_1, \dots, y_J$, called **queries**,
-# and average over those. To share the work, all documents use the same queries. If we draw them
-# from a **proposal** distribution $\phi$, we must divide by $\phi$ to make up for it:
+# and average over those. To share the work, all documents use the same queries, drawn from one
+# **proposal** distribution $\phi$. A text then turns up with chance $\phi(y)$, where the sum wants
+# $p(y \mid x)$, so we weight it by the ratio of the two:
 #
 # $$\mathrm{KL} \approx \frac{1}{J} \sum_j
 # \underbrace{\frac{p(y_j \mid x)}{\phi(y_j)}}_{\text{weight}}
@@ -237,7 +238,8 @@ plots.slider(show_gaps, n_queries=[10, 30, 100, 300, 3000], alpha=alphas)
 # With real documents we have only the table $L_{xj} = \log p(y_j \mid x)$. Three steps turn it
 # into weights. First, **clip** each query's column at its mean plus 5 standard deviations, since a
 # query often fits the document that wrote it absurdly well. Second, choose the $\phi$ under which
-# the flattened weights vary least. It is a power mean over the documents. Third, take the weights:
+# the flattened weights vary least. The paper shows it to be the mean below, which is the plain mean
+# at $\alpha = 1/2$; we write $\phi_j$ for $\phi(y_j)$. Third, take the weights:
 #
 # $$\phi_j = \Big(\operatorname*{mean}_x\; p(y_j \mid x)^{2\alpha}\Big)^{1 / (2\alpha)},
 # \qquad W_{xj} = \left(\frac{p(y_j \mid x)}{\phi_j}\right)^{\alpha}.$$

@@ -70,6 +70,7 @@ def nmi(labels):
 # and trade, in equal numbers. Our model, flan-t5-small, reads a text and writes an answer. While it
 # reads, it holds a vector, its *hidden state*, for each token, which is a word or a piece of one.
 # The usual recipe is to average those vectors into one *embedding* per document, and run k-means.
+# To draw the embeddings, we keep the two directions in which they vary most.
 
 # %%
 k_means = KMeans(5, n_init=10, random_state=seed)
@@ -80,7 +81,7 @@ by_states = k_means.fit_predict(states)
 fig, (left, right) = plt.subplots(1, 2, figsize=(10, 3.6))
 plots.plot_groups(PCA(2, random_state=seed).fit_transform(states), news.target, topics, left)
 left.get_legend().set(loc="upper left", bbox_to_anchor=(1, 1))
-left.set(title="Averaged hidden states", xlabel="principal component 1", ylabel="component 2")
+left.set(title="Averaged hidden states", xlabel="first direction", ylabel="second direction")
 plots.plot_contingency(news.target, by_states, topics, ax=right)
 right.set(title=f"k-means on them: NMI {nmi(by_states):.2f}")
 plt.show()
@@ -96,7 +97,8 @@ plt.show()
 # We put a document $x$ into a **prompt**, such as a request for its keywords. The model writes its
 # answer $y$ one token at a time, so the answer's log-probability is a sum over its tokens:
 #
-# $$\log p(y \mid x) = \sum_i \log p(y_i \mid y_1, \dots, y_{i-1}, x).$$
+# $$\log p(y \mid x) = \sum_i \log p(\text{token } i \text{ of } y \mid
+# \text{the tokens before it},\ x).$$
 
 # %%
 transformers.logging.set_verbosity_error()  # it reports, harmlessly, that two matrices differ
@@ -197,8 +199,9 @@ pd.DataFrame(
 # ## The same solver as before
 #
 # Lesson 2's estimate sends a story to the cluster $t$ with the least
-# $\sum_j W_{xj} \log \big(p(y_j \mid x) / c_{tj}\big)$, where $c_t$ is the cluster's centre. The
-# numerator is the same for every cluster, so that is
+# $\sum_j W_{xj} \log \big(p(y_j \mid x) / c_{tj}\big)$, where $c_{tj}$ stands for
+# $p(y_j \mid t)$: it is the cluster's centre, over the queries alone. The numerator is the same for
+# every cluster, so that is
 #
 # $$t(x) = \arg\max_t \sum_j W_{xj} \log c_{tj}.$$
 #
@@ -222,7 +225,8 @@ print(f"The rule gives the fitted label for {rule_agreement:.1%} of the stories.
 # By default the library adds one step. A query such as a firm's name says much about one story and
 # little about any cluster. So each column of $W$ is scaled by the share of its information that
 # these first clusters keep, and the solver runs again. With $P$ for the rows of $W$ scaled to sum
-# to 1, and $\bar P$ for their mean:
+# to 1, and $\bar P$ for their mean, the share is query $j$'s part of $I(T;Y)$ over its part of
+# $I(X;Y)$:
 #
 # $$\text{focus}_j = \frac{\sum_x c_{t(x)j} \log (c_{t(x)j} / \bar P_j)}
 # {\sum_x P_{xj} \log (P_{xj} / \bar P_j)}.$$
@@ -318,8 +322,8 @@ plots.plot_scores(contest, "NMI with the true topics")
 plt.show()
 
 # %% [markdown]
-# The prompts do not rescue the states here, though on other corpora they can. But plain words do
-# about as well as the language model: these topics are easy to tell by their words.
+# The prompts do not rescue the states here, though on other corpora they can. But plain words come
+# far closer, with no model at all: these topics are easy to tell by their words.
 #
 # Second, generative clustering reads only the opening of each document. Newsgroup posts are long,
 # and tend to begin by quoting another post. KL clustering counts every word of them.
@@ -340,9 +344,8 @@ pd.Series(on_posts, name="NMI").round(2)
 
 # %% [markdown]
 # The word model wins, in a small fraction of the time. A higher `max_doc_tokens` would read
-# more, at a price. A well-solved word model is a strong baseline, and always worth trying first: on
-# all of AG News, IBM reports a higher NMI for the sequential solver than the paper does for
-# generative clustering with a much larger model.
+# more, at a price. A well-solved word model is a strong baseline, and always worth trying first.
+# The [scoreboard](reproductions/scoreboard.ipynb) compares the two on eight corpora.
 #
 # ## Recap
 #

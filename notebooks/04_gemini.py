@@ -18,9 +18,8 @@
 #
 # **Why is mutual information not enough, and how do one-vs-all and one-vs-one differ?**
 #
-# You need the KL divergence and mutual information from [lesson 1](01_kl_clustering.ipynb), and to
-# know that a model can be trained by following a gradient. The notebook runs in under half a
-# minute.
+# You need the KL divergence and mutual information from [lesson 1](01_kl_clustering.ipynb). The
+# notebook runs in under half a minute.
 
 # %% tags=["parameters"]
 seed = 0
@@ -46,11 +45,13 @@ plots.use_style()
 # So far a cluster kept information about words. Now the rows $x$ are just points, and there is
 # nothing else for a cluster $t$ to keep information about. So let it be about *the point itself*.
 #
-# Take any classifier $p(t \mid x)$, and train it to maximise the mutual information between the
-# point and its cluster. With $H$ for entropy, and $\pi_t$ for the share of cluster $t$,
+# A *classifier* gives each point a probability $p(t \mid x)$ of being in each cluster. Let us
+# choose the one with the most mutual information between a point and its cluster. That can be
+# written with the *entropy* $H[p] = -\sum p \log p$, which is 0 for a sure thing and highest for
+# even odds:
 #
-# $$I(X;T) = H[\pi] - \operatorname*{mean}_x H[\,p(T \mid x)\,],
-# \qquad \pi_t = \operatorname*{mean}_x\, p(t \mid x).$$
+# $$I(X;T) = H[\,p(T)\,] - \operatorname*{mean}_x H[\,p(T \mid x)\,],
+# \qquad p(t) = \operatorname*{mean}_x\, p(t \mid x).$$
 #
 # The first term asks for clusters of equal size, and the second for confident predictions.
 
@@ -62,7 +63,8 @@ def mutual_information(probs):  # probs has a row for each point, and a column f
 
 # %% [markdown]
 # That sounds like all one could wish for. Try it on two obvious groups, with two classifiers. Each
-# has a sharp, straight boundary through the middle.
+# has a sharp, straight boundary through the middle. They score each cluster, and *softmax* turns
+# the scores into probabilities: it takes their exponentials, and scales those to sum to 1.
 
 # %%
 X, truth = make_blobs(200, centers=[[-3, 0], [3, 0]], cluster_std=0.9, random_state=seed)
@@ -89,17 +91,20 @@ plt.show()
 # ## One rule, twelve objectives
 #
 # To mend it, write it another way. By Bayes' rule, each cluster is a *distribution over the $n$
-# points*, which we call $w_t$. The data as a whole is the uniform one, $u$:
+# points*, $p(x \mid t)$. The data as a whole is the uniform one, $p(x)$:
 #
-# $$w_t(x) = \frac{p(t \mid x)}{n\, \pi_t}, \qquad u(x) = \frac1n, \qquad
-# I(X;T) = \sum_t \pi_t\, \mathrm{KL}[\,w_t \,\|\, u\,].$$
+# $$p(x \mid t) = \frac{p(t \mid x)\, p(x)}{p(t)}, \qquad p(x) = \frac1n, \qquad
+# I(X;T) = \sum_t p(t)\, \mathrm{KL}[\,p(X \mid t) \,\|\, p(X)\,].$$
 #
 # So mutual information is *the average distance from a cluster to the data*, measured by KL. Ohl
-# and colleagues saw that any distance $D$ will do, and that clusters can also be compared with each
-# other. They call the result a **generalised mutual information**, or GEMINI:
+# and colleagues saw that any distance $D$ will do, and that two clusters $s$ and $t$ can also be
+# compared with each other. They call the result a **generalised mutual information**, or GEMINI:
 #
-# $$\text{one-vs-all} = \sum_t \pi_t\, D(w_t, u), \qquad
-# \text{one-vs-one} = \sum_{s,t} \pi_s \pi_t\, D(w_s, w_t).$$
+# $$\text{one-vs-all} = \sum_t p(t)\, D\big(p(X \mid t),\ p(X)\big),$$
+#
+# $$\text{one-vs-one} = \sum_{s,t} p(s)\, p(t)\, D\big(p(X \mid s),\ p(X \mid t)\big).$$
+#
+# In code, these two *modes* are `"ova"` and `"ovo"`.
 
 
 # %%
@@ -121,6 +126,8 @@ def gemini(probs, distance, mode):
 # | `chi2` | $\sum (p - q)^2 / q$ | Pearson's chi-square |
 # | `mmd` | $\lVert \sum_x (p(x) - q(x))\, x \rVert$ | maximum mean discrepancy: between the means |
 # | `wasserstein` | the cheapest transport | the least mass times distance that turns $p$ into $q$ |
+#
+# For the last, think of $p$ as heaps of sand on the points, to be shovelled into the heaps $q$.
 #
 # Six distances in two modes make twelve objectives. The library's `gemini_objective` has them all.
 
@@ -174,9 +181,12 @@ plots.slider(sweep, sharpness=[100, 30, 10, 3, 1])
 # %% [markdown]
 # ## Training
 #
-# `gemini_objective` is differentiable, so it fits any torch training loop. We train a small
-# network twice, from the same random weights. To give mutual information the freedom that it has
-# on real data, we add 30 columns of noise to the two that we draw.
+# Instead of turning a line by hand, let a *neural network* be the classifier: a flexible function
+# with many adjustable numbers, its weights. To *train* it is to nudge those again and again in the
+# direction, the *gradient*, that raises the objective. The torch library works that direction out.
+#
+# We train on each of two objectives from the same random weights. To give mutual information the
+# freedom that it has on real data, we add 30 columns of noise to the two that we draw.
 
 # %%
 noise = np.random.default_rng(seed).normal(0, 1, (len(X), 30))
@@ -217,8 +227,7 @@ plt.show()
 #
 # ## One-vs-all against one-vs-one
 #
-# With two clusters, the two modes of the MMD are the same number. With three they part. Put three
-# groups in a row, and allow three clusters.
+# Does the mode matter? Put three groups in a row, and allow three clusters.
 
 # %%
 row_of_three, groups = make_blobs(450, centers=[[-7, 0], [0, 0], [7, 0]], random_state=seed)
@@ -254,10 +263,10 @@ preferences.round(2)
 #
 # ## Real data
 #
-# Now 1,797 handwritten digits of 8 by 8 pixels, with a linear model and each of the twelve. By
-# default training starts from soft k-means boundaries, which lends every objective some geometry.
-# `init="random"` shows what each finds on its own. The adjusted Rand index (ARI) is 1 for the true
-# classes and 0 for chance.
+# Now 1,797 handwritten digits of 8 by 8 pixels, with each of the twelve objectives and a
+# *linear* model, one whose boundaries are straight. By default training starts from softened
+# k-means boundaries, which lends every objective some geometry. `init="random"` shows what each
+# finds on its own. The adjusted Rand index (ARI) is 1 for the true classes and 0 for chance.
 
 # %%
 digits = load_dataset("digits")
@@ -324,7 +333,7 @@ plt.show()
 #   clusters with each other, and you have a GEMINI.
 # - The MMD and Wasserstein distances know where the points lie, and so can tell good from bad.
 # - One-vs-all cannot see a cluster that resembles the whole. One-vs-one can.
-# - GEMINIs favour clusters of similar size, and ignore most outliers and very small groups alike.
+# - GEMINIs favour clusters of similar size, and can overlook a very small group.
 #
 # ## Exercises
 #

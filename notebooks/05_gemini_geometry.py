@@ -55,7 +55,7 @@ def compare(experiment, points, truth, found):
     for ax, (name, labels) in zip(axes, found.items(), strict=True):
         score = ari.setdefault(experiment, {})[name] = adjusted_rand_score(truth, labels)
         plots.plot_groups(points, labels, ax=ax)
-        ax.set(title=f"{name}\nARI {abs(score):.2f}", aspect="equal", xticks=[], yticks=[])
+        ax.set(title=f"{name}\nARI {score:z.2f}", aspect="equal", xticks=[], yticks=[])
     return axes
 
 
@@ -69,7 +69,7 @@ def compare(experiment, points, truth, found):
 # Square it, and the one-vs-all objective is the variance that the clusters explain. What they leave
 # unexplained is just what k-means minimises:
 #
-# $$\sum_t \pi_t\, \lVert \mu_t - \mu \rVert^2 = \text{total variance}
+# $$\sum_t p(t)\, \lVert \mu_t - \mu \rVert^2 = \text{total variance}
 # - \operatorname*{mean}_x \lVert x - \mu_{t(x)} \rVert^2.$$
 
 # %%
@@ -103,7 +103,9 @@ agreement = adjusted_rand_score(k_means.labels_, free.labels_)
 # $$\mathrm{MMD}(p, q) = \sqrt{(p - q)^\top G\, (p - q)}, \qquad
 # G(x, x') = \exp(-\gamma \lVert x - x' \rVert^2).$$
 #
-# This $G$ is the Gaussian kernel, `"rbf"`. The *linear* kernel, $x \cdot x'$, gives lesson 4's MMD.
+# The left side sums $G(x, x')$ over all pairs, each weighted by $p - q$ at both points. This $G$ is
+# the Gaussian kernel, `"rbf"`: it is 1 for equal points, and fades with distance at the rate
+# $\gamma$. The *linear* kernel, $x \cdot x'$, gives lesson 4's MMD.
 
 # %%
 circles, ring = make_circles(400, noise=0.05, factor=0.3, random_state=seed)
@@ -155,7 +157,7 @@ plots.slider(with_gamma, gamma=[0.1, 0.5, 2, 10, 50, 1000])
 # far end. So allow only short hops, between neighbours. The *geodesic* cost is the length of the
 # shortest such path:
 #
-# $$\text{cost}(x, x') = \min_{x = x_0,\, x_1,\, \ldots,\, x_m = x'} \;\sum_i \lVert x_{i+1} - x_i
+# $$\text{cost}(x, x') = \min_{x = x_0,\, x_1,\, \ldots,\, x'} \;\sum_i \lVert x_{i+1} - x_i
 # \rVert, \qquad \text{each } x_{i+1} \text{ a neighbour of } x_i.$$
 
 # %%
@@ -176,7 +178,7 @@ for ax, name, costs in zip(
 plt.show()
 
 # %% [markdown]
-# Again both parts matter. `"mlp"` is a network with one hidden layer, which can bend its boundary.
+# Again both parts matter. `"mlp"` is a small neural network, which can bend its boundary.
 
 # %%
 transport = {"divergence": "wasserstein"}
@@ -189,8 +191,8 @@ compare("moons", moons, moon, found)
 plt.show()
 
 # %% [markdown]
-# Unlike spectral clustering, which also follows a graph, this leaves a *model*: it can label a new
-# point without building the graph again.
+# The paths were needed only for training. What is left is a *model*, which can label a new point
+# without them.
 #
 # ## No coordinates at all: a graph
 #
@@ -259,8 +261,9 @@ plt.show()
 #
 # ## Your own network
 #
-# `model` can be any function that makes a torch module. Here is a small convolutional network for
-# the 8 by 8 images. It gets the rows just as they are, so we scale the pixels ourselves.
+# `model` can be any function that makes a torch network. Here is a *convolutional* one, which looks
+# for small strokes anywhere in the 8 by 8 image; you need not follow its layers. It gets the rows
+# just as they are, so we scale the pixels ourselves.
 
 
 # %%
@@ -342,18 +345,16 @@ plots.plot_groups(blurred, labels).set(title="Stray points bridge the gap", aspe
 plt.show()
 
 # %% [markdown]
-# **2.** `gstm` draws three Gaussian groups, and a fourth with wild outliers. Cluster it with
+# **2.** Add one stray point at (60, 0) to the three blobs that we began with. Cluster them with
 # k-means and with GEMINI, and count the points in each cluster. Which formula above explains it?
 
 # %% jupyter={"source_hidden": true, "outputs_hidden": true} tags=["solution"]
-from infoclust import gstm
-
-wild, _ = gstm(1000, df=1, random_state=seed)
+wild = np.vstack([blobs, [60, 0]])
 found = {
-    "k-means": KMeans(4, n_init=10, random_state=seed).fit_predict(wild),
-    "GEMINI": clusters(wild, 4),
+    "k-means": KMeans(3, n_init=10, random_state=seed).fit_predict(wild),
+    "GEMINI": clusters(wild, 3),
 }
-sizes = pd.DataFrame({name: sorted(np.bincount(t, minlength=4)) for name, t in found.items()})
+sizes = pd.DataFrame({name: sorted(np.bincount(t, minlength=3)) for name, t in found.items()})
 print("k-means squares each cluster's distance, so one far point can be worth a cluster.")
 sizes
 

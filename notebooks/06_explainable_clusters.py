@@ -18,7 +18,7 @@
 #
 # **Which features and which rules make a cluster?**
 #
-# You need [lesson 4](04_gemini.ipynb), and the first section of
+# You need [lesson 4](04_gemini.ipynb), and the first two sections of
 # [lesson 5](05_gemini_geometry.ipynb). The notebook runs in under half a minute.
 
 # %% tags=["parameters"]
@@ -189,13 +189,16 @@ plt.show()
 # ## Rules: Kauri
 #
 # Better than a short list of features is a rule that you can apply by hand. **Kauri** grows a
-# decision tree with no labels. Let $S(C)$ be the sum of the kernel over all pairs of rows in
-# cluster $C$. Each step takes the threshold, on any feature in any leaf, that adds most to
+# decision tree with no labels. Such a tree asks whether a feature is above a threshold, then asks
+# again on each side, until it reaches a *leaf*, which names a cluster. With $G$ a kernel and $n_t$
+# the size of cluster $t$, each step takes the threshold, on any feature in any leaf, that adds most
+# to
 #
-# $$\sum_t \frac{S(C_t)}{\lvert C_t \rvert}.$$
+# $$\sum_t \frac{1}{n_t} \sum_{x,\, x' \text{ in } t} G(x, x').$$
 #
-# Under the linear kernel this is lesson 5's explained variance, times the number of rows. So it is
-# k-means' objective, written without centres. Here is the first step, by trying everything.
+# Under the linear kernel, on standardised columns, this is lesson 5's explained variance times the
+# number of rows. So it is k-means' objective, written without centres. Here is the first step, by
+# trying everything.
 
 # %%
 chemistry = standardised(wines).to_numpy()
@@ -255,10 +258,10 @@ plt.show()
 #
 # ## Rules by gradient: Douglas
 #
-# **Douglas** makes a tree differentiable, so that any of the twelve GEMINIs can train it. Each
-# feature gets cuts $b_1 \le b_2 \le \dots$, and a value $x$ falls *softly* into the bins between:
+# **Douglas** makes a tree smooth, so that the gradient of any of the twelve GEMINIs can train it.
+# A feature gets cuts $b_1 \le b_2 \le \dots$, and a value $z$ falls *softly* into the bins between:
 #
-# $$p(\text{bin } i \mid x) = \operatorname*{softmax}_i \frac{(i + 1) x - b_1 - \dots - b_i}{\tau},
+# $$p(\text{bin } i \mid z) = \operatorname*{softmax}_i \frac{(i + 1) z - b_1 - \dots - b_i}{\tau},
 # \qquad i = 0, 1, \ldots$$
 #
 # The lower the *temperature* $\tau$, the sharper the edges.
@@ -266,11 +269,11 @@ plt.show()
 
 # %%
 def soft_bins(temperature):
-    x, cuts = np.linspace(-3, 3, 300), [-1, 0.5]
-    shares = softmax((np.outer(x, [1, 2, 3]) - np.cumsum([0, *cuts])) / temperature, axis=1)
-    assert (shares.argmax(axis=1) == np.digitize(x, cuts)).all()
-    pd.DataFrame(shares, index=x).add_prefix("bin ").plot(
-        figsize=(6.5, 2.4), xlabel="x", ylabel="share", title=f"Cuts at {cuts}, τ = {temperature}"
+    z, cuts = np.linspace(-3, 3, 300), [-1, 0.5]
+    shares = softmax((np.outer(z, [1, 2, 3]) - np.cumsum([0, *cuts])) / temperature, axis=1)
+    assert (shares.argmax(axis=1) == np.digitize(z, cuts)).all()
+    pd.DataFrame(shares, index=z).add_prefix("bin ").plot(
+        figsize=(6.5, 2.4), xlabel="z", ylabel="share", title=f"Cuts at {cuts}, τ = {temperature}"
     )
 
 
@@ -280,8 +283,8 @@ soft_bins(temperature=0.1)
 plots.slider(soft_bins, temperature=[0.01, 0.03, 0.1, 0.3, 1])
 
 # %% [markdown]
-# The bins of all the features form a grid, and each cell of it learns a cluster. One cut on each of
-# $d$ features makes $2^d$ cells, so Douglas is for few features. We give it the three that lasted
+# The bins of all the features form a grid, and each cell of it learns a cluster. Each feature at
+# least doubles the cells, so Douglas is for few features. We give it the three that lasted
 # longest on the path, and the distances between whole wines as its cost.
 # Afterwards the library hardens the cuts, and merges cells that agree.
 

@@ -18,8 +18,9 @@
 #
 # **How can a supervised network help when there are no labels?**
 #
-# You need to know k-means, and roughly how a neural network is trained on labelled examples. The
-# notebook runs in under a minute.
+# You need k-means, TF-IDF from the [tour](00_tour.ipynb), and the idea of training a classifier
+# from [lesson 4](04_gemini.ipynb). Training is *supervised* when it aims at given answers, or
+# *labels*. The notebook runs in under a minute.
 
 # %% tags=["parameters"]
 seed = 0
@@ -56,7 +57,7 @@ rng = np.random.default_rng(seed)
 #
 # Here are posts to eight newsgroups, and two classic ways to cluster them. We call each a **view**.
 #
-# - **LSA**, latent semantic analysis, keeps the main directions of the TF-IDF vectors.
+# - **LSA**, latent semantic analysis, keeps the directions in which TF-IDF vectors vary most.
 # - **LDA**, latent Dirichlet allocation, explains each post as a mixture of topics.
 #
 # Both end with k-means. We let the library run the whole method once, and then take it apart.
@@ -108,11 +109,12 @@ plt.show()
 #
 # ## Why they are cleaner
 #
-# Suppose that the views are right with probabilities $a$ and $b$, and that when wrong, each picks
-# one of the other $k - 1$ clusters blindly. To agree on a wrong cluster they must both err, *and*
-# err alike:
+# Suppose that the views are right with probabilities $a_1$ and $a_2$, and that when wrong, each
+# picks one of the other $k - 1$ clusters blindly. To agree on a wrong cluster they must both err,
+# *and* err alike:
 #
-# $$p(\text{right} \mid \text{they agree}) = \frac{ab}{ab + (1 - a)(1 - b) / (k - 1)}.$$
+# $$p(\text{right} \mid \text{they agree}) = \frac{a_1 a_2}{a_1 a_2 + (1 - a_1)(1 - a_2) / (k -
+# 1)}.$$
 #
 # We peek at the true groups to check that.
 
@@ -124,12 +126,12 @@ def is_right(labels):
     return group_of[labels] == posts.target
 
 
-a, b = is_right(lsa).mean(), is_right(lda).mean()
-if_independent = a * b / (a * b + (1 - a) * (1 - b) / (k - 1))
+a1, a2 = is_right(lsa).mean(), is_right(lda).mean()
+if_independent = a1 * a2 / (a1 * a2 + (1 - a1) * (1 - a2) / (k - 1))
 accuracy = {
     "LSA, the disputed posts": is_right(lsa)[~agreed].mean(),
-    "LSA, all posts": a,
-    "LDA, all posts": b,
+    "LSA, all posts": a1,
+    "LDA, all posts": a2,
     "the agreed posts": is_right(lsa)[agreed].mean(),
 }
 plots.plot_scores(accuracy | {"the formula": if_independent}, "share in the right cluster")
@@ -144,13 +146,16 @@ plt.show()
 # We now have a large, fairly clean, labelled set, made without labels. Train a classifier on these
 # *pseudo-labels*, and it can place the disputed posts too.
 #
-# Chen and colleagues use a recurrent convolutional network, or **RCNN**. Each word $i$ has a vector
-# $e_i$. One recurrent network reads from the left and sums up the words before it as $l_i$; another
-# reads from the right, and gives $r_i$. One layer mixes the three, and each of its units keeps its
-# strongest response over all the words:
+# Chen and colleagues use a recurrent convolutional network, or **RCNN**. Each word $i$ of a post
+# has a vector $e_i$. A *recurrent* network reads one word at a time and keeps a running summary.
+# One reads from the left, and sums up the words before $i$ as $l_i$; another reads from the right,
+# and gives $r_i$. The three are mixed, $\tanh$ squeezes each number to between $-1$ and 1, and the
+# post's *features* $h$ are the strongest responses over all its words:
 #
-# $$h = \max_i \tanh\big(W\,[\,l_i;\ e_i;\ r_i\,] + c\big), \qquad
-# p(\text{cluster}) = \operatorname{softmax}(V h + d).$$
+# $$h = \max_i \tanh\big(\operatorname{mix}(l_i, e_i, r_i)\big), \qquad
+# p(t \mid x) = \operatorname*{softmax}_t \big(\operatorname{classes}(h)\big).$$
+#
+# Both *mix* and *classes* are weighted sums of their inputs, with weights that training sets.
 
 # %%
 rcnn = model.network_.model
@@ -221,7 +226,7 @@ plt.show()
 #
 # **Views that share their mistakes.** On Reuters' earnings reports and takeovers, LSA and KL
 # clustering make nearly the same split, so there is nothing to filter. From here on we use
-# `network="linear"`, a logistic regression that trains in a moment.
+# `network="linear"`, a classifier with straight boundaries that trains in a moment.
 
 # %%
 news = load_dataset("reuters8", classes=["acq", "earn"], n_samples=2000, random_state=seed)

@@ -106,11 +106,12 @@ show(table.head(3).map(lambda cell: str(cell)[:90]))
 # The objective cannot say, because more clusters always keep more information. But
 # different methods agree where the structure is real. With too few clusters, two methods merge
 # different subjects; with too many, they split different ones. So `"auto"` runs two quick methods,
-# KL clustering $T_k$ and LSA with k-means $U_k$, at each count $k$, and takes
+# KL clustering and k-means on compressed TF-IDF (*LSA*), at each count $k$. It takes
 #
-# $$k^* = \arg\max_k \; \text{AMI}(T_k, U_k).$$
+# $$k^* = \arg\max_k \; \text{agreement}(k) \cdot (\log k)^{0.1}.$$
 #
-# AMI is their mutual information, scaled so that chance is 0 and the same partition is 1.
+# Agreement is the mutual information of their clusters, scaled so that chance is 0 and the same
+# partition is 1. The last factor breaks near ties towards more clusters, which seldom agree by luck.
 #
 # ## Which method?
 #
@@ -127,6 +128,9 @@ show(table.head(3).map(lambda cell: str(cell)[:90]))
 
 # %%
 result = cluster_documents(texts, n_clusters or "auto", method, seed)
+if result.suggestion:
+    curve = result.suggestion.agreement
+    assert result.suggestion.n_clusters == (curve * np.log(curve.index) ** 0.1).idxmax()
 
 # %% [markdown] tags=["report"]
 # ## The clusters
@@ -144,12 +148,12 @@ show(summary)
 if result.suggestion:
     agreement = result.suggestion.agreement
     ax = agreement.plot(marker="o", logx=True, ylabel="agreement of two methods", figsize=(7, 3))
-    ax.axvline(result.suggestion.n_clusters, color="0.6", linestyle=":")
+    ax.axvline(result.suggestion.n_clusters, color="0.6", linestyle=":", label="chosen")
     ax.axhline(result.suggestion.by_chance, color="C5", linestyle="--", label="on shuffled words")
     ax.legend()
     ax.set_xticks(agreement.index, agreement.index)
     ax.minorticks_off()
-    ax.set_title("The number of clusters is the peak. Any other peak is worth a look too.")
+    ax.set_title("How many clusters? Any other peak is worth a look too.")
     plt.show()
 
 # %% [markdown] tags=["report"]
@@ -229,8 +233,8 @@ assert elsewhere.split() == [str(t) for t in result.labels[:20]]
 # ## Where it loses
 #
 # Every method returns clusters, even if there is nothing to find. Deal the same words out at random,
-# and you still get confident names. What gives it away is that the methods agree no better than
-# they do on any shuffled words.
+# and you still get names that look like subjects. What gives it away is that the clusters are no
+# better than those of any other shuffle, and `"auto"` warns of that.
 
 # %%
 rng = np.random.default_rng(seed)
@@ -276,7 +280,8 @@ show(parts.summary()[["name", "size", "top words"]])
 #
 # - Ben-Hur, Elisseeff and Guyon (2002), *A stability based method for discovering structure in
 #   clustered data*.
-# - Vinh, Epps and Bailey (2010), *Information theoretic measures for clusterings comparison*: AMI.
+# - Vinh, Epps and Bailey (2010), *Information theoretic measures for clusterings comparison*: the
+#   adjusted mutual information.
 
 # %%
 record(

@@ -3,7 +3,7 @@ import pickle
 import numpy as np
 import pytest
 
-from infoclust import cluster_documents, suggest_n_clusters
+from infoclust import cluster_count, cluster_documents, suggest_n_clusters
 
 
 def planted(k, seed, n=40):
@@ -22,11 +22,21 @@ def test_it_finds_planted_subjects(k):
     assert [line.split()[0] for line in repr(found).splitlines() if "<" in line] == [str(k)]
 
 
-def test_it_mostly_says_when_there_is_nothing_to_find():
+@pytest.mark.filterwarnings("ignore:Shuffled words")
+@pytest.mark.parametrize(("at_ten", "chosen"), [(0.75, 10), (0.65, 2)])
+def test_a_near_tie_goes_to_more_clusters(at_ten, chosen, monkeypatch):
+    def trial(_, k):
+        return {"agreement": {2: 0.8, 10: at_ten}[k], "information": 1}
+
+    monkeypatch.setattr(cluster_count, "_trial", trial)
+    assert suggest_n_clusters(planted(2, 0), [2, 10]).n_clusters == chosen
+
+
+def test_it_says_when_there_is_nothing_to_find():
     with pytest.warns(UserWarning, match="this is a guess") as caught:
         for seed in range(6):
             suggest_n_clusters(planted(1, seed, n=200), [2, 3, 4])
-    assert len(caught) >= 5
+    assert len(caught) == 6
 
 
 @pytest.mark.filterwarnings("ignore:Shuffled words")

@@ -2,10 +2,12 @@ import pickle
 
 import numpy as np
 import pytest
+import torch
 from sentence_transformers import SentenceTransformer
 from sklearn.pipeline import make_pipeline
 
-from infoclust import GeminiClustering, SentenceEmbedder
+from infoclust import GeminiClustering, SentenceEmbedder, load_dataset
+from infoclust._minilm import NAME, MiniLM
 
 
 def test_the_vectors_are_those_of_sentence_transformers(documents):
@@ -15,6 +17,23 @@ def test_the_vectors_are_those_of_sentence_transformers(documents):
     found = embedder.fit_transform(iter(texts))
     assert (found * expected).sum(1).min() > 0.999 and (found[0] == found[-1]).all()
     assert np.linalg.norm(found, axis=1) == pytest.approx(1)
+
+
+def test_the_tuned_forward_pass_is_exact_in_float32():
+    texts = [
+        *load_dataset("reuters8", n_samples=25).data,
+        "",
+        "Ça va? 小猫 🐈",
+        *["a b", "c d"] * 300,
+    ]
+    expected = SentenceTransformer(NAME, device="cpu").encode(texts)
+    found = MiniLM(torch.float32, torch.device("cpu")).encode(texts)
+    assert np.abs(torch.nn.functional.normalize(found).numpy() - expected).max() < 1e-5
+
+
+def test_a_lone_surrogate_is_read_as_a_question_mark():
+    broken, mended = SentenceEmbedder().transform(["cat \ud83d", "cat ?"])
+    assert (broken == mended).all()
 
 
 def test_a_saved_pipeline_holds_no_weights(documents, finds_both_topics):

@@ -5,7 +5,7 @@ import sys
 import warnings
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ import joblib
 from infoclust.files import writing
 from infoclust.files.columns import add_clusters, find_texts
 from infoclust.files.reading import read_table
+from infoclust.generative import row_cache
 
 # Seconds on two cores with bfloat16: to start, for each document, and for each character read.
 _COSTS = {
@@ -45,10 +46,11 @@ def cluster_file(arguments: Namespace) -> None:
         print(f"Expect {_duration(seconds)} to {_duration(3 * seconds)} on a laptop.", flush=True)
     from infoclust.documents import cluster_documents  # deferred, so that errors above are quick
 
-    with _workers(arguments.scheduler), warnings.catch_warnings():
+    task = texts, arguments.k, arguments.method, arguments.seed
+    with _resumable(out) as scores, _workers(arguments.scheduler), warnings.catch_warnings():
         warnings.showwarning = _show_warning
-        result = cluster_documents(texts, arguments.k, arguments.method, arguments.seed)
-    marked = writing.write_table(add_clusters(table, result), out)
+        result = cluster_documents(*task, cache_dir=scores)
+        marked = writing.write_table(add_clusters(table, result), out)
 
     print(*filter(None, [result.suggestion, result]), sep="\n\n")
     if unread := int((result.confidence == 0).sum()):
@@ -71,6 +73,15 @@ def expected_seconds(texts: list[str], method: str) -> float:
     start, per_document, per_character = _COSTS[method]
     limit = _EMBEDDED_CHARACTERS if method in ("best", "gemini") else sys.maxsize
     return start + sum(per_document + per_character * min(len(t), limit) for t in set(texts))
+
+
+@contextmanager
+def _resumable(out: Path) -> Iterator[Path]:
+    """Yield a folder for the scores. It stays if the run stops, so that the next one goes on."""
+    yield (folder := out.expanduser().with_name(f"{out.name}.unfinished"))
+    with suppress(OSError):
+        (folder / row_cache.FILE).unlink()
+        folder.rmdir()
 
 
 @contextmanager

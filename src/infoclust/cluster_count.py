@@ -7,19 +7,23 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import adjusted_mutual_info_score
-from sklearn.preprocessing import normalize
 
 from infoclust._arrays import sample_rows
 from infoclust._types import Seed
 from infoclust._validation import check_counts, check_texts, draw_seed
 from infoclust.consensus.corpus import Corpus
+from infoclust.consensus.views import lsa_view
 from infoclust.kl.clustering import KLClustering
 
 CANDIDATES = (*range(2, 11), 12, 15, 20, 25, 30, 40, 50)
-_SAMPLE, _SMALLEST_MEAN_SIZE, _SHUFFLES, _LEAST_LEAD = 3000, 8, 4, 0.15
+_SAMPLE, _SMALLEST_MEAN_SIZE, _SHUFFLES = 3000, 8, 4
+_TILT = 0.1  # a few clusters can agree by luck, and many cannot: of near equals, take the most
+_LEAST_LEAD, _LEAST_GAIN = (
+    0.15,
+    1.05,
+)  # over shuffled words: in agreement, and times the information
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +32,7 @@ class Suggestion:
 
     Attributes
     ----------
-    n_clusters : the candidate with the highest agreement.
+    n_clusters : the candidate k with the highest agreement * log(k) ** 0.1.
     agreement : a Series of each candidate's.
     by_chance : the highest agreement at `n_clusters` over four shuffles of all the words.
     """
@@ -53,7 +57,7 @@ def suggest_n_clusters(
     *,
     stop_words: str | Collection[str] | None = "english",
 ) -> Suggestion:
-    """Find the number of clusters at which KL clustering and LSA with k-means agree most.
+    """Find the number of clusters at which KL clustering and LSA with k-means agree best.
 
     With too few clusters the two merge different subjects, and with too many they split different
     ones. Agreement is their adjusted mutual information: 1 is the same partition, 0 is chance.
@@ -68,7 +72,7 @@ def suggest_n_clusters(
     distinct = [text for text in distinct if text.strip()]
     rng = np.random.default_rng(seed)
     sample = [distinct[row] for row in sample_rows(len(distinct), _SAMPLE, rng)]
-    corpus, _ = Corpus.of_distinct(sample, seed, stop_words, keep_wordless=False)
+    corpus = Corpus.of_distinct(sample, seed, stop_words).readable_part()
     n = len(corpus.texts)
     if candidates is None:
         candidates = [k for k in CANDIDATES if k <= max(2, n / _SMALLEST_MEAN_SIZE)]
@@ -80,20 +84,24 @@ def suggest_n_clusters(
             f"got {candidates}."
         )
 
-    def agree(corpus: Corpus, k: int) -> float:
-        by_words = KLClustering(k, n_init=3, random_state=seed).fit_predict(corpus.counts)
-        points = normalize(corpus.lsa[:, : max(50, 2 * k)])
-        by_lsa = KMeans(k, n_init=3, random_state=seed).fit_predict(points)
-        return float(adjusted_mutual_info_score(by_words, by_lsa))
-
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        agreement = pd.Series({k: agree(corpus, k) for k in sorted(candidates)}, name="agreement")
-        # Whole subjects can be merged alike by luck, but not split alike: of equals, take the most.
-        best = int(agreement.round(9).iloc[::-1].idxmax())
-        by_chance = max(agree(_shuffled(corpus, rng), best) for _ in range(_SHUFFLES))
-    if agreement[best] < by_chance + _LEAST_LEAD:
+        real = pd.DataFrame({k: _trial(corpus, k) for k in sorted(candidates)}).T
+        agreement = real["agreement"]
+        best = int((agreement * np.log(agreement.index) ** _TILT).idxmax())
+        luck = pd.DataFrame(_trial(_shuffled(corpus, rng), best) for _ in range(_SHUFFLES)).max()
+    by_chance = float(luck["agreement"])
+    # Agreement on noise varies widely, so it can be high by luck. The information kept does not.
+    is_empty = real["information"][best] < _LEAST_GAIN * luck["information"]
+    if is_empty or agreement[best] < by_chance + _LEAST_LEAD:
         warnings.warn("Shuffled words cluster nearly as well, so this is a guess.", stacklevel=2)
     return Suggestion(best, agreement.rename_axis("clusters"), by_chance)
+
+
+def _trial(corpus: Corpus, k: int) -> dict[str, float]:
+    """Return how far the two methods agree on `k` clusters, and KL clustering's I(T;Y)."""
+    by_words = KLClustering(k, n_init=3, random_state=corpus.seed).fit(corpus.counts)
+    agreement = adjusted_mutual_info_score(by_words.labels_, lsa_view(corpus, k, n_init=3))
+    return {"agreement": agreement, "information": by_words.information_}
 
 
 def _shuffled(corpus: Corpus, rng: np.random.Generator) -> Corpus:

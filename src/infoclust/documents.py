@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,12 +23,10 @@ from infoclust.cluster_count import Suggestion, suggest_n_clusters
 from infoclust.consensus.clustering import ConsensusClustering
 from infoclust.consensus.corpus import Corpus
 from infoclust.consensus.linear import LinearNetwork
-from infoclust.embeddings import SentenceEmbedder
-from infoclust.gemini.clustering import GeminiClustering
 from infoclust.generative.clustering import GenerativeClustering
 from infoclust.kl.clustering import KLClustering
 from infoclust.kl.information import cluster_joint, telling_columns
-from infoclust.kl.words import WordCounter, varied
+from infoclust.kl.words import varied
 
 RECIPES: dict[str, dict[str, Any]] = {
     # Plain "kl" takes over where the other two fail, as in a language that the embedder lacks.
@@ -97,6 +96,7 @@ def cluster_documents(
     random_state: Seed = 0,
     *,
     stop_words: str | Collection[str] | None = "english",
+    cache_dir: str | Path | None = None,
 ) -> DocumentClusters:
     """Cluster `texts`, and describe the clusters.
 
@@ -108,6 +108,7 @@ def cluster_documents(
         "gemini" (on sentence embeddings) or "consensus" (the paper's LSA, LDA and RCNN).
     random_state : the seed.
     stop_words : words to ignore: "english", a list of your own, or None.
+    cache_dir : where "generative" keeps its scores as it goes, so that a stopped run can resume.
 
     Examples
     --------
@@ -124,13 +125,11 @@ def cluster_documents(
         n_clusters = suggestion.n_clusters
     check_counts(n_clusters=n_clusters)
     check_enough_rows(len(texts), n_clusters)
-    corpus, places = Corpus.of_distinct(texts, seed, stop_words, keep_wordless=False)
+    whole = Corpus.of_distinct(texts, seed, stop_words)
+    model, labels = _fit(method, whole, n_clusters, cache_dir)
 
-    model = _estimator(method, n_clusters, seed, stop_words)
-    # To GEMINI a blank would be a point like any other; the rest set blanks aside themselves.
-    rows = [row for row, text in enumerate(texts) if text.strip() or method != "gemini"]
-    labels = np.zeros(len(texts), dtype=int)
-    labels[rows] = model.fit_predict([texts[row] for row in rows])
+    corpus = whole.readable_part()
+    places = corpus.places
     k, found = int(labels.max()) + 1, np.zeros(len(corpus.texts), dtype=int)
     found[places[places >= 0]] = labels[places >= 0]
     if isinstance(model, ConsensusClustering):
@@ -149,14 +148,28 @@ def cluster_documents(
     )
 
 
-def _estimator(method: str, k: int, seed: int, stop_words: Any) -> Any:
+def _fit(method: str, corpus: Corpus, k: int, cache_dir: str | Path | None) -> tuple[Any, Ints]:
+    """Return a fitted model that takes texts, and the labels of the caller's own."""
+    model: Any
+    seed, texts = corpus.seed, np.array(corpus.texts, dtype=object)[corpus.places]
+    counter = corpus.learnt["counter"]
     if method in RECIPES:
-        return ConsensusClustering(k, stop_words=stop_words, random_state=seed, **RECIPES[method])
+        model = ConsensusClustering(k, stop_words=counter.stop_words, random_state=seed)
+        model.set_params(**RECIPES[method])
+        return model, model.fit_corpus(corpus, model.views).labels_
     if method == "kl":
-        return make_pipeline(WordCounter(stop_words=stop_words), KLClustering(k, random_state=seed))
-    if method == "gemini":
-        return make_pipeline(SentenceEmbedder(), GeminiClustering(k, random_state=seed))
-    return GenerativeClustering(k, random_state=seed)
+        model = KLClustering(k, random_state=seed).fit(corpus.counts[corpus.places])
+        return make_pipeline(counter, model), model.labels_
+    from infoclust import GeminiClustering, QueryScorer, SentenceEmbedder  # torch is slow to load
+
+    if method == "generative":
+        model = GenerativeClustering(k, scorer=QueryScorer(cache_dir=cache_dir), random_state=seed)
+        model.fit(texts).scorer_.set_params(cache_dir=None)  # a saved result writes nowhere
+        return model, model.labels_
+    model = make_pipeline(SentenceEmbedder(), GeminiClustering(k, random_state=seed))
+    labels, has_text = np.zeros(len(texts), dtype=int), corpus.readable(True)[corpus.places]
+    labels[has_text] = model.fit_predict(texts[has_text])  # a blank would be a point like any other
+    return model, labels
 
 
 def _typical(corpus: Corpus, labels: Ints, k: int) -> list[list[str]]:

@@ -9,6 +9,7 @@ import torch
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
+from infoclust import _minilm
 from infoclust._devices import has_fast_bfloat16, pick_device
 from infoclust._types import Floats
 from infoclust._validation import check_counts, check_texts
@@ -34,7 +35,7 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
 
     def __init__(
         self,
-        model: str = "sentence-transformers/all-MiniLM-L6-v2",
+        model: str = _minilm.NAME,
         *,
         max_tokens: int | None = None,
         device: str = "auto",
@@ -55,7 +56,7 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
             documents = [text[:end] for text, end in zip(documents, ends, strict=True)]
         positions: dict[str, int] = {}
         rows = [positions.setdefault(text[:limit], len(positions)) for text in documents]
-        vectors = encoder.encode(list(positions), convert_to_tensor=True, show_progress_bar=False)
+        vectors = encoder.encode(list(positions))
         return np.asarray(torch.nn.functional.normalize(vectors.float()).cpu().numpy()[rows])
 
     def cut_share(self, texts: Iterable[str]) -> float:
@@ -66,22 +67,20 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
 
     def _ends(self, encoder: Any, documents: list[str], limit: int) -> list[int]:
         """Return how many characters of each document are read."""
-        tokens = encoder.tokenizer(
-            [text[:limit] for text in documents],
-            truncation=True,
-            max_length=min(encoder.max_seq_length, self.max_tokens or encoder.max_seq_length),
-            return_offsets_mapping=True,
-        )
-        return [max((end for _, end in spans), default=0) for spans in tokens["offset_mapping"]]
+        most = min(encoder.max_tokens, self.max_tokens or encoder.max_tokens)
+        found = encoder.spans([text[:limit] for text in documents], most)
+        return [max((end for _, end in spans), default=0) for spans in found]
 
     def _prepare(self, texts: Iterable[str]) -> tuple[Any, list[str], int]:
         """Return the model, the texts with single spaces, and the most characters worth reading."""
         documents = [" ".join(text.split()) for text in check_texts(texts)]
+        # Tokenizers refuse the lone surrogates that broken JSON leaves behind.
+        documents = [text.encode(errors="replace").decode() for text in documents]
         if not documents:
             raise ValueError("There are no documents.")
         check_counts(max_tokens=1 if self.max_tokens is None else self.max_tokens)
         encoder = _load(str(self.model), pick_device(self.device))
-        return encoder, documents, _CHARACTERS_PER_TOKEN * encoder.max_seq_length
+        return encoder, documents, _CHARACTERS_PER_TOKEN * encoder.max_tokens
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -89,12 +88,26 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
         return tags
 
 
-@lru_cache(maxsize=1)
-def _load(name: str, device: torch.device) -> Any:
-    from sentence_transformers import SentenceTransformer
+class _AnyModel:
+    """Another model than the default, through sentence-transformers, with `MiniLM`'s methods."""
 
+    def __init__(self, name: str, dtype: torch.dtype, device: torch.device) -> None:
+        from sentence_transformers import SentenceTransformer
+
+        self.model = SentenceTransformer(name, device=str(device), model_kwargs={"dtype": dtype})
+        self.max_tokens, tokenizer = self.model.max_seq_length, self.model.tokenizer
+        tokenizer.split_special_tokens = True  # "[SEP]" in a document is text
+        tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+
+    def spans(self, texts: list[str], max_tokens: int) -> Any:
+        cut = {"truncation": True, "max_length": max_tokens}
+        return self.model.tokenizer(texts, return_offsets_mapping=True, **cut)["offset_mapping"]
+
+    def encode(self, texts: list[str]) -> Any:
+        return self.model.encode(texts, convert_to_tensor=True, show_progress_bar=False)
+
+
+@lru_cache(maxsize=1)
+def _load(name: str, device: torch.device) -> _minilm.MiniLM | _AnyModel:
     dtype = torch.bfloat16 if has_fast_bfloat16(device) else torch.float32
-    encoder = SentenceTransformer(name, device=str(device), model_kwargs={"dtype": dtype})
-    encoder.tokenizer.split_special_tokens = True  # "[SEP]" in a document is text
-    encoder.tokenizer.pad_token = encoder.tokenizer.pad_token or encoder.tokenizer.eos_token
-    return encoder
+    return _minilm.MiniLM(dtype, device) if name == _minilm.NAME else _AnyModel(name, dtype, device)

@@ -67,8 +67,8 @@ def test_every_named_view_finds_real_topics(view):
 )
 def test_the_papers_views_are_strong_on_telephone_calls(view, floor, mirror):
     data = load_dataset("switchboard")
-    corpus, places = Corpus.of_distinct(data.data, 0, "english", False)
-    labels = view_labels(view, corpus, 28, places)[places]
+    corpus = Corpus.of_distinct(data.data, 0, "english")
+    labels = view_labels(view, corpus, 28)[corpus.places]
     assert clustering_scores(data.target, labels)["NMI"] > floor
 
 

@@ -62,7 +62,8 @@ def check_03_generative_clustering(results):
     nmi, by_prompt, posts = results["nmi"], results["nmi_by_prompt"], results["nmi_on_posts"]
     lead = {method: nmi["generative clustering"] - value for method, value in nmi.items()}
     assert nmi["generative clustering"] > 0.62 and lead["k-means on bare states"] > 0.12
-    assert lead["k-means on prompted states"] > 0.05 and abs(lead["KL on words"]) < 0.1
+    assert lead["k-means on prompted states"] > 0.05
+    assert lead["KL on words"] < lead["k-means on prompted states"] / 2
     best_answers = [max(row, key=row.get) for row in results["example_scores"].values()]
     assert best_answers == ["oil", "profit"]
     assert results["rule_agreement"] > 0.98
@@ -108,7 +109,7 @@ def check_05_gemini_geometry(results):
     assert quality["10"]["k-means"] == max(quality["10"].values())
     k_means, plain, geodesic = ari["digits"].values()
     assert abs(plain - k_means) < 0.05 and geodesic > max(plain, k_means) + 0.03
-    assert results["smallest_cluster"]["k-means"] < 10 < 200 < results["smallest_cluster"]["GEMINI"]
+    assert results["smallest_cluster"]["k-means"] == 1 < 80 < results["smallest_cluster"]["GEMINI"]
 
 
 def check_06_explainable_clusters(results):

@@ -3,8 +3,9 @@ import unicodedata
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.feature_extraction.text import CountVectorizer
 
-from infoclust import KLClustering, WordCounter
+from infoclust import KLClustering, WordCounter, load_dataset
 from infoclust.kl.words import tokenize
 
 
@@ -72,6 +73,20 @@ def test_refusals(texts, message):
 def test_own_stop_words_and_the_vocabulary_limit():
     counter = WordCounter(stop_words=["Le"], max_words=2).fit(["le chat chat the the dort"])
     assert counter.words_.tolist() == ["chat", "the"]
+
+
+@pytest.mark.parametrize("max_words", [None, 300])
+def test_the_counts_are_those_of_scikit_learn(max_words):
+    texts = [*load_dataset("20newsgroups", n_samples=60).data, "", "a _ b_ 7 x9"]
+    old, new = texts[::2], texts[1::2]
+    ours = WordCounter(max_words=max_words)
+    theirs = CountVectorizer(max_features=max_words, stop_words="english")
+    assert (ours.fit_transform(old) != theirs.fit_transform(old)).nnz == 0
+    assert (ours.transform(new) != theirs.transform(new)).nnz == 0
+    known, split = set(theirs.vocabulary_), theirs.build_analyzer()
+    for text, columns in zip(new, ours.sequences(new), strict=True):
+        assert ours.words_[columns].tolist() == [word for word in split(text) if word in known]
+    assert ours.transform([]).shape == (0, len(known)) and ours.sequences([]) == []
 
 
 def test_an_emoji_and_a_very_long_document(documents):

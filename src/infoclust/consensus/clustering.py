@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +15,6 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_is_fitted
 
 from infoclust._arrays import by_size
-from infoclust._devices import seeded
 from infoclust._types import Floats, Ints, Seed
 from infoclust._validation import (
     check_amounts,
@@ -36,7 +36,6 @@ from infoclust.consensus.agreement import (
 )
 from infoclust.consensus.corpus import Corpus
 from infoclust.consensus.linear import LinearNetwork
-from infoclust.consensus.rcnn import RecurrentNetwork
 from infoclust.consensus.views import check_views, reads_embeddings, view_labels, view_name
 
 
@@ -106,23 +105,22 @@ class ConsensusClustering(ClusterMixin, TransformerMixin, BaseEstimator):
         texts = check_texts(texts)
         check_enough_rows(len(texts), self.n_clusters)
         views, seed = check_views(self.views, len(texts)), draw_seed(self.random_state)
-        may_embed = self.network == "linear" and any(map(reads_embeddings, views))
-        corpus, places = Corpus.of_distinct(texts, seed, self.stop_words, may_embed)
-        k = min(self.n_clusters, len(corpus.texts))
+        return self.fit_corpus(Corpus.of_distinct(texts, seed, self.stop_words), views)
 
-        with seeded(seed), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            raw = np.array([view_labels(view, corpus, k, places) for view in views])
-            self.view_names_ = [view_name(view) for view in views]
+    def fit_corpus(self, whole: Corpus, views: Sequence[Any]) -> Self:
+        """Do the work of `fit`, on texts that are already checked and counted."""
+        corpus = whole.readable_part(self.network == "linear" and any(map(reads_embeddings, views)))
+        k = min(self.n_clusters, len(corpus.texts))
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            raw = np.array([view_labels(view, corpus, k) for view in views])
             targets, agreed, rescued = self._pseudo_labels(corpus, raw, k)
-            voting = (view for view, votes in zip(views, self.trusted_views_, strict=True) if votes)
-            linear = LinearNetwork(any(map(reads_embeddings, voting)))
-            network = RecurrentNetwork() if self.network == "rcnn" else linear
-            self.network_ = network.fit(corpus, targets, int(targets.max()) + 1)
+            self.network_ = self._network(views).fit(corpus, targets, int(targets.max()) + 1)
             features, probs = self.network_.read(corpus)
             self._cluster(features, targets)
 
         # Number the clusters by size, and give each of the caller's texts its row.
-        self._learnt, is_read = corpus.learnt, self._can_read(corpus)
+        self._learnt, places, is_read = corpus.learnt, corpus.places, self._can_read(corpus)
+        self.view_names_ = [view_name(view) for view in views]
         found = pairwise_distances_argmin(self._directions(features), self._centers)
         self._used = by_size(found[places[(places != NONE) & is_read[places]]])
         numbers = np.full(len(self._centers), NONE)
@@ -166,6 +164,13 @@ class ConsensusClustering(ClusterMixin, TransformerMixin, BaseEstimator):
         targets, rescued = pseudo_labels(corpus.counts, votes, reference)
         return targets, majority(votes) != NONE, rescued
 
+    def _network(self, views: Sequence[Any]) -> Any:
+        if self.network == "linear":
+            return LinearNetwork(any(map(reads_embeddings, compress(views, self.trusted_views_))))
+        from infoclust.consensus.rcnn import RecurrentNetwork  # deferred: torch is slow to import
+
+        return RecurrentNetwork()
+
     def _cluster(self, features: Floats, targets: Ints) -> None:
         """Run k-means on the features' directions, starting from the mean of each target."""
         means = np.array([features[targets == t].mean(0) for t in range(targets.max() + 1)])
@@ -199,12 +204,12 @@ class ConsensusClustering(ClusterMixin, TransformerMixin, BaseEstimator):
             warnings.warn(
                 f"The views agree on only {self.consensus_share_:.0%} of the documents, little "
                 "better than chance, so these clusters are doubtful. Try another n_clusters.",
-                stacklevel=3,
+                stacklevel=4,
             )
         elif missed := [t for t in self.rescued_clusters_ if not self._has_consensus(t)]:
             warnings.warn(
                 f"The views agree on no document of clusters {missed}: each rests on one view.",
-                stacklevel=3,
+                stacklevel=4,
             )
 
     def _has_consensus(self, cluster: int) -> bool:

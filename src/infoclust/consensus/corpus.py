@@ -1,6 +1,6 @@
 """The representations of a set of texts, each computed once, however many views ask for it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -11,8 +11,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from infoclust._types import Floats, Ints
-from infoclust.consensus.related import related_words
-from infoclust.embeddings import SentenceEmbedder
+from infoclust.consensus.related import embed, related_words
 from infoclust.kl.words import WordCounter
 
 LSA_SIZE = 100
@@ -20,25 +19,34 @@ LSA_SIZE = 100
 
 @dataclass
 class Corpus:
-    """Texts, and what was `learnt` to represent them: with that, new texts are read alike."""
+    """Texts, and what was `learnt` to represent them: with that, new texts are read alike.
+
+    `places` gives each of the caller's texts its row here, or -1 if it was left out.
+    """
 
     texts: list[str]
     seed: int
     learnt: dict[str, Any]
+    places: Ints = field(default_factory=lambda: np.arange(0))
 
     @classmethod
-    def of_distinct(
-        cls, texts: list[str], seed: int, stop_words: Any, keep_wordless: bool
-    ) -> tuple["Corpus", Ints]:
-        """Return a corpus of the distinct, readable `texts`, and each one's place in it, or -1."""
-        counter, distinct = WordCounter(stop_words=stop_words), list(dict.fromkeys(texts))
-        whole = cls(distinct, seed, {"counter": counter})
-        whole.counts = sparse.csr_array(counter.fit_transform(distinct))
-        (rows,) = np.nonzero(whole.readable(keep_wordless))
-        corpus = cls([distinct[row] for row in rows], seed, whole.learnt)
-        corpus.counts = whole.counts[rows]
-        places = {text: place for place, text in enumerate(corpus.texts)}
-        return corpus, np.array([places.get(text, -1) for text in texts])
+    def of_distinct(cls, texts: list[str], seed: int, stop_words: Any) -> "Corpus":
+        """Count the words of the distinct `texts`."""
+        rows: dict[str, int] = {}
+        places = np.array([rows.setdefault(text, len(rows)) for text in texts], dtype=int)
+        counter = WordCounter(stop_words=stop_words)
+        corpus = cls(list(rows), seed, {"counter": counter}, places)
+        corpus.counts = sparse.csr_array(counter.fit_transform(corpus.texts))
+        return corpus
+
+    def readable_part(self, keep_wordless: bool = False) -> "Corpus":
+        """Return the corpus of those texts that `readable` marks."""
+        if (keep := self.readable(keep_wordless)).all():
+            return self
+        (rows,), places = np.nonzero(keep), np.where(keep, keep.cumsum() - 1, -1)[self.places]
+        part = Corpus([self.texts[row] for row in rows], self.seed, self.learnt, places)
+        part.counts = self.counts[rows]
+        return part
 
     @cached_property
     def counts(self) -> Any:
@@ -77,7 +85,7 @@ class Corpus:
     @cached_property
     def embeddings(self) -> Floats:
         """(texts, 384) from the default sentence embedder."""
-        return SentenceEmbedder().transform(self.texts)
+        return embed(self.texts)
 
     @cached_property
     def related(self) -> Any:

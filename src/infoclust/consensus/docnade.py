@@ -6,13 +6,14 @@ import numpy as np
 import torch
 from torch import nn
 
+from infoclust._devices import seeded
 from infoclust._types import Floats
 
 UNITS = 100
 BATCH, STEPS, PASSES = 128, 800, 15  # at least so many steps, and so many passes over the documents
 
 
-def docnade(counts: Any, rng: np.random.Generator) -> Floats:
+def docnade(counts: Any, seed: int) -> Floats:
     """Train on sparse (documents, words) counts; return each document's hidden units.
 
     With the words v_1, v_2, ... in random order, the model is
@@ -22,6 +23,11 @@ def docnade(counts: Any, rng: np.random.Generator) -> Floats:
     The order of the earlier words does not matter, and any later word is as likely to come next.
     So a step cuts each document at one random place, and predicts all the later words at once.
     """
+    with seeded(seed):
+        return _train(counts, np.random.default_rng(seed))
+
+
+def _train(counts: Any, rng: np.random.Generator) -> Floats:
     n, n_words = counts.shape
     read = nn.EmbeddingBag(n_words, UNITS, mode="sum", include_last_offset=True)
     c, write = nn.Parameter(torch.zeros(UNITS)), nn.Linear(UNITS, n_words)

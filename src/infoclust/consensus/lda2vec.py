@@ -5,6 +5,7 @@ import torch
 from torch import nn
 from torch.nn.functional import embedding, logsigmoid
 
+from infoclust._devices import seeded
 from infoclust._types import Floats, Ints
 
 SIZE, WINDOW = 50, 5
@@ -13,14 +14,17 @@ BATCH, STEPS, PASSES = 4096, 1200, 5  # at least so many steps, and so many pass
 PRIOR_WEIGHT = 0.01  # any stronger, and documents settle on topics before those mean anything
 
 
-def lda2vec(
-    sequences: list[Ints], start: Floats, n_topics: int, rng: np.random.Generator
-) -> Floats:
+def lda2vec(sequences: list[Ints], start: Floats, n_topics: int, seed: int) -> Floats:
     """Train on documents of word numbers, from (words, SIZE) vectors; return document vectors.
 
     A document's vector is softmax(its weights) @ topics. That plus a word's vector must tell the
     words near it from noise. A Dirichlet prior of concentration 1 / n_topics favours few topics.
     """
+    with seeded(seed):
+        return _train(sequences, start, n_topics, np.random.default_rng(seed))
+
+
+def _train(sequences: list[Ints], start: Floats, n_topics: int, rng: np.random.Generator) -> Floats:
     tokens, lengths = np.concatenate(sequences), np.array([len(words) for words in sequences])
     owners, ends = np.repeat(np.arange(len(lengths)), lengths), lengths.cumsum()
     noise = np.bincount(tokens, minlength=len(start)) ** 0.75

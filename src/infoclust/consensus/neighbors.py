@@ -3,12 +3,11 @@
 from typing import Any
 
 import numpy as np
-import torch
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from infoclust._arrays import sample_rows
-from infoclust._types import Floats
+from infoclust._types import Floats, Ints
 
 MAX_ANCHORS = 20_000  # neighbours are sought among so many documents, which keeps time linear
 NEIGHBORS = 20
@@ -17,6 +16,24 @@ NEIGHBORS = 20
 def joint_points(lsa: Floats, embeddings: Floats) -> Floats:
     """Place documents by their sentence embeddings and, a little less, by their words."""
     return np.hstack([embeddings, 0.7 * lsa])
+
+
+def nearest(points: Floats, anchors: Floats, count: int) -> tuple[Floats, Ints]:
+    """Return each point's `count` highest dot products with the anchors, and those anchors."""
+    import torch  # deferred: recipes on words alone do without it
+
+    columns = torch.tensor(anchors).T
+    parts = [(part @ columns).topk(count) for part in torch.tensor(points).split(1024)]
+    products, positions = (torch.cat(side).numpy() for side in zip(*parts, strict=True))
+    return products, positions
+
+
+def shares_at(weights: Floats, columns: Ints, width: int) -> Any:
+    """Return a sparse matrix whose rows hold `weights` at `columns`, scaled to sum to 1."""
+    starts = np.arange(0, weights.size + 1, weights.shape[1])
+    matrix = sparse.csr_array((weights.ravel(), columns.ravel(), starts), (len(weights), width))
+    matrix.eliminate_zeros()
+    return normalize(matrix, "l1")
 
 
 class Neighbors:
@@ -31,12 +48,8 @@ class Neighbors:
 
     def averager(self, points: Floats) -> Any:
         """Return the sparse (points, anchors) matrix that averages over each one's neighbours."""
-        anchors = torch.tensor(self.anchors).T
-        parts = torch.from_numpy(self._directions(points)).split(1024)
-        nearest = torch.cat([(part @ anchors).topk(self.count).indices for part in parts]).numpy()
-        weights = np.full(nearest.size, 1 / self.count, dtype=np.float32)
-        starts = np.arange(0, nearest.size + 1, self.count)
-        return sparse.csr_array((weights, nearest.ravel(), starts), (len(points), len(self.rows)))
+        _, columns = nearest(self._directions(points), self.anchors, self.count)
+        return shares_at(np.ones(columns.shape, np.float32), columns, len(self.rows))
 
     def _directions(self, points: Floats) -> Floats:
         return np.asarray(normalize(points - self.center), dtype=np.float32)

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
+from infoclust._devices import seeded
 from infoclust._types import Floats, Ints
 from infoclust.consensus.corpus import Corpus
 
@@ -60,6 +61,11 @@ class RecurrentNetwork:
 
     def fit(self, corpus: Corpus, targets: Ints, n_clusters: int) -> Self:
         """Learn the `targets` that are not -1, until a held-aside tenth of them gains no more."""
+        with seeded(corpus.seed):
+            self._train(corpus, targets, n_clusters)
+        return self
+
+    def _train(self, corpus: Corpus, targets: Ints, n_clusters: int) -> None:
         rng, documents = np.random.default_rng(corpus.seed), _pieces(corpus)
         train, held = _hold_aside(targets, rng)
         whole = [documents[row] for row in held]
@@ -87,7 +93,6 @@ class RecurrentNetwork:
                 min(self.history[-PATIENCE:]) > min(self.history[:-PATIENCE]) - 0.005
             ):
                 break
-        return self
 
     @torch.no_grad()
     def read(self, corpus: Corpus) -> tuple[Floats, Floats]:

@@ -7,29 +7,27 @@ share that mistake. The words nearest a document's embedding name its subject an
 from typing import Any
 
 import numpy as np
-import torch
-from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from infoclust._types import Floats
-from infoclust.embeddings import SentenceEmbedder
+from infoclust.consensus.neighbors import nearest, shares_at
 
 _CANDIDATES, _PER_DOCUMENT = 2000, 50
+
+
+def embed(texts: Any) -> Floats:
+    """Return the default sentence embeddings."""
+    from infoclust.embeddings import SentenceEmbedder  # deferred: torch is slow to import
+
+    return SentenceEmbedder().transform(texts)
 
 
 def related_words(embeddings: Floats, words: Any, spread: Floats) -> Any:
     """Return a sparse (texts, common words) matrix of shares, highest for the nearest words."""
     is_word = np.array([not any(map(str.isdigit, word)) for word in words])
     common = np.lexsort((-spread, ~is_word))[: np.clip(is_word.sum(), 1, _CANDIDATES)]
-    vectors = torch.from_numpy(SentenceEmbedder().transform(words[common])).T
     count = min(_PER_DOCUMENT, len(common) // 4) + 1
-    parts = [(part @ vectors).topk(count) for part in torch.tensor(embeddings).split(4096)]
-    closeness, columns = (torch.cat(side).numpy() for side in zip(*parts, strict=True))
-    leads = closeness - closeness[:, -1:]
-    starts = np.arange(0, leads.size + 1, count)
-    shares = sparse.csr_array((leads.ravel(), columns.ravel(), starts), (len(leads), len(common)))
-    shares.eliminate_zeros()
-    return normalize(shares, "l1")
+    closeness, columns = nearest(embeddings, embed(words[common]), count)
+    return shares_at(closeness - closeness[:, -1:], columns, len(common))
 
 
 def generality(n_clusters: int) -> float:

@@ -1,4 +1,7 @@
-"""The views: ways to cluster a corpus, each giving one label for each text."""
+"""The views: ways to cluster a corpus, each giving one label for each text.
+
+Those that need torch import it themselves: it takes longer to load than the others take to run.
+"""
 
 import warnings
 from collections.abc import Callable
@@ -8,28 +11,35 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import clone
-from sklearn.cluster import KMeans
+from sklearn.cluster import KMeans, kmeans_plusplus
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import normalize
 
 from infoclust._arrays import by_size
-from infoclust._devices import seeded
 from infoclust._types import Floats, Ints
 from infoclust._validation import check_choice
-from infoclust.consensus import lda2vec
 from infoclust.consensus.agreement import NONE, rename
 from infoclust.consensus.corpus import Corpus, main_axes
-from infoclust.consensus.docnade import docnade
 from infoclust.consensus.neighbors import joint_points, smoothed
 from infoclust.consensus.related import generality
-from infoclust.gemini.clustering import GeminiClustering
 from infoclust.generative.clustering import GenerativeClustering
 from infoclust.kl.clustering import KLClustering
 
 
-def _k_means(rows: Any, k: int, corpus: Corpus) -> Ints:
+def _k_means(rows: Any, k: int, corpus: Corpus, n_init: int = 10) -> Ints:
     """Cluster by direction: on rows of length 1, distance is a function of the cosine."""
-    return np.asarray(KMeans(k, n_init=10, random_state=corpus.seed).fit_predict(normalize(rows)))
+
+    def seeds(X: Any, k: int, random_state: Any) -> Any:
+        # On float32, scikit-learn's seeding converts all the rows again for every centre.
+        return kmeans_plusplus(X.astype(np.float64), k, random_state=random_state)[0]
+
+    k_means = KMeans(k, init=seeds, n_init=n_init, random_state=corpus.seed)
+    return np.asarray(k_means.fit_predict(normalize(rows)))
+
+
+def lsa_view(corpus: Corpus, k: int, n_init: int = 10) -> Ints:
+    """Cluster the leading directions of latent semantic analysis."""
+    return _k_means(corpus.lsa[:, : max(50, 2 * k)], k, corpus, n_init)
 
 
 def _centered(rows: Floats) -> Floats:
@@ -59,18 +69,28 @@ def _lda(corpus: Corpus, k: int) -> Ints:
 
 
 def _docnade(corpus: Corpus, k: int) -> Ints:
+    from infoclust.consensus.docnade import docnade
+
     keep = _topical(corpus, k)
     common = np.argsort(-corpus.spread * keep, kind="stable")[:5000]
     counts = corpus.counts[:, common[keep[common]]]
-    return _k_means(_centered(docnade(counts, np.random.default_rng(corpus.seed))), k, corpus)
+    return _k_means(_centered(docnade(counts, corpus.seed)), k, corpus)
 
 
 def _lda2vec(corpus: Corpus, k: int) -> Ints:
-    keep, rng = _topical(corpus, k), np.random.default_rng(corpus.seed)
+    from infoclust.consensus import lda2vec
+
+    keep = _topical(corpus, k)
     sequences = [words[keep[words]] for words in corpus.sequences]
     start = normalize(corpus.word_vectors(lda2vec.SIZE))
-    vectors = lda2vec.lda2vec(sequences, start, max(50, 2 * k), rng)
+    vectors = lda2vec.lda2vec(sequences, start, max(50, 2 * k), corpus.seed)
     return _k_means(_centered(vectors), k, corpus)
+
+
+def _gemini(corpus: Corpus, k: int) -> Ints:
+    from infoclust.gemini.clustering import GeminiClustering
+
+    return np.asarray(GeminiClustering(k, random_state=corpus.seed).fit_predict(corpus.embeddings))
 
 
 def _related_kl(corpus: Corpus, k: int) -> Ints:
@@ -87,13 +107,13 @@ def _related_neighbors(corpus: Corpus, k: int) -> Ints:
 
 VIEWS: dict[str, Callable[[Corpus, int], Ints]] = {
     "tfidf": lambda corpus, k: _k_means(corpus.tfidf, k, corpus),
-    "lsa": lambda corpus, k: _k_means(corpus.lsa[:, : max(50, 2 * k)], k, corpus),
+    "lsa": lsa_view,
     "lda": _lda,
     "docnade": _docnade,
     "lda2vec": _lda2vec,
     "kl": lambda c, k: KLClustering(k, random_state=c.seed).fit_predict(c.counts),
     "generative": lambda c, k: GenerativeClustering(k, random_state=c.seed).fit_predict(c.texts),
-    "gemini": lambda c, k: GeminiClustering(k, random_state=c.seed).fit_predict(c.embeddings),
+    "gemini": _gemini,
     "embedding": lambda corpus, k: _k_means(corpus.embeddings, k, corpus),
     "related-kl": _related_kl,
     "related-neighbors": _related_neighbors,
@@ -129,18 +149,17 @@ def reads_embeddings(view: Any) -> bool:
     return view_name(view) in ("gemini", "embedding", "related-kl", "related-neighbors")
 
 
-def view_labels(view: Any, corpus: Corpus, k: int, places: Ints) -> Ints:
-    """Return a view's clusters of the corpus, numbered from the largest.
-
-    Given labels are for the caller's texts, whose `places` in the corpus those are.
-    """
+def view_labels(view: Any, corpus: Corpus, k: int) -> Ints:
+    """Return a view's clusters of the corpus, numbered from the largest."""
     if isinstance(view, str):
-        with seeded(corpus.seed):  # so that it does not depend on the other views
-            labels = VIEWS[view](corpus, k)
+        labels = VIEWS[view](corpus, k)
     elif hasattr(view, "fit_predict"):
-        labels = _seeded_copy(view, corpus.seed).fit_predict(_input_for(view, corpus))
-    else:
-        present, first = np.unique(places, return_index=True)
+        from infoclust._devices import seeded
+
+        with seeded(corpus.seed):
+            labels = _seeded_copy(view, corpus.seed).fit_predict(_input_for(view, corpus))
+    else:  # labels for the caller's texts
+        present, first = np.unique(corpus.places, return_index=True)
         labels = np.asarray(view)[first[present != NONE]]
     codes = pd.factorize(pd.Series(labels).mask(lambda column: column == NONE))[0]
     if (codes == NONE).all():

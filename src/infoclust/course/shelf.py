@@ -30,6 +30,9 @@ def copy_course(folder: str | Path) -> tuple[list[str], list[str]]:
     Nothing is overwritten. If either file of a pair exists the pair is left alone, because
     Jupytext would let a fresh twin replace the reader's edits.
     """
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    if not (notation := Path(folder, "notation.md")).exists():
+        shutil.copyfile(SHELF / notation.name, notation)
     copied, kept = [], []
     for name in shipped_names():
         pair = [f"{name}.ipynb", f"{name}.py"]

@@ -1,7 +1,6 @@
 """Load a language model once per process, on the right device and in the right precision."""
 
 import hashlib
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -18,11 +17,6 @@ from infoclust.generative.general import GeneralBackend
 from infoclust.generative.t5 import T5Backend, is_tunable
 
 PRECISIONS = ("auto", "float32", "bfloat16")
-
-# oneDNN and torch's wrapper of it each keep a compiled kernel for the last 1,024 shapes of matrix,
-# which comes to half a gigabyte. Batches arrive sorted by length, so a few are as good.
-os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "96")
-os.environ.setdefault("LRU_CACHE_CAPACITY", "96")
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+FILE = "scores.sqlite"
 # Raise this when a change to the code alters what the model computes for the same input.
 _VERSION = 1
 
@@ -24,7 +25,7 @@ class RowCache:
     """
 
     def __init__(self, folder: str | Path, job: object) -> None:
-        self.path = Path(folder).expanduser() / "scores.sqlite"
+        self.path = Path(folder).expanduser() / FILE
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self.job = hashlib.sha256(repr((_VERSION, job)).encode()).digest()
 

@@ -227,8 +227,11 @@ class QueryScorer(TransformerMixin, BaseEstimator):
         blocks = []
         with self._bar("Sampling queries", surplus * self.n_queries) as bar:
             for prompt, share in zip(prompts, shares, strict=True):
-                sources = [texts[i] for i in rng.integers(len(texts), size=surplus * share)]
-                inputs = self._read(prompt, sources, max_tokens, self.max_query_tokens + 1).inputs
+                picks = rng.integers(len(texts), size=surplus * share)
+                distinct, repeats = np.unique(picks, return_inverse=True)
+                sources = [texts[i] for i in distinct]
+                read = self._read(prompt, sources, max_tokens, self.max_query_tokens + 1)
+                inputs = [read.inputs[i] for i in repeats]
                 seeds = rng.integers(2**63, size=len(inputs)).tolist()
                 rows = self._runner.map(sample, inputs, self.max_query_tokens, bar.update, seeds)
                 queries = [tuple(row[row >= 0].tolist()) for row in rows]

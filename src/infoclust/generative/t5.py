@@ -10,69 +10,47 @@ It computes what transformers does, with the repeated work taken out:
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, cast
+from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from infoclust._layers import ACTIVATIONS, PackedLinear, attend, split_heads
 from infoclust.generative.backend import NextLogits, Tokens, padded
 from infoclust.generative.prefix_tree import PrefixTree, prefix_trees
 
 _HIDDEN = -1e9  # added to the attention score of a position that may not be seen
-# transformers' name -> (the function, oneDNN's description of it)
-_ACTIVATIONS: dict[str, tuple[Any, tuple[str, list[float], str]]] = {
-    "relu": (functional.relu, ("relu", [], "")),
-    "gelu_new": (lambda x: functional.gelu(x, approximate="tanh"), ("gelu", [], "tanh")),
-}
 
 
 def is_tunable(config: Any) -> bool:
     """Say whether `T5Backend` can run the model with this configuration."""
-    return config.model_type in ("t5", "mt5") and config.dense_act_fn in _ACTIVATIONS
-
-
-class _Linear:
-    """x -> activation(x W'), or (x W') * gate. oneDNN does either in one pass over memory."""
-
-    def __init__(self, weight: Tensor, like: Tensor, activation: str | None = None) -> None:
-        self.weight = weight.to(like, copy=True)
-        self.activation, self.fused = _ACTIVATIONS.get(activation or "", (None, ("none", [], "")))
-        if like.is_cpu and torch.backends.cpu.get_cpu_capability().startswith("AVX"):
-            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, 512)
-
-    def __call__(self, x: Tensor, gate: Tensor | None = None) -> Tensor:
-        if not self.weight.is_mkldnn:
-            y: Any = functional.linear(x, self.weight)
-            y = self.activation(y) if self.activation else y
-            y = y if gate is None else y.mul_(gate)
-        elif gate is None:
-            y = torch.ops.mkldnn._linear_pointwise(x, self.weight, None, *self.fused)
-        else:
-            y = torch.ops.mkldnn._linear_pointwise.binary(x, gate, self.weight, None, "mul")
-        return cast(Tensor, y)
+    return config.model_type in ("t5", "mt5") and config.dense_act_fn in ACTIVATIONS
 
 
 class _Block:
     """The matrices of one encoder or decoder layer."""
 
     def __init__(self, block: Any, like: Tensor, activation: str) -> None:
-        def after_norm(layer: Any, *linears: Any, activation: str | None = None) -> _Linear:
+        def after_norm(layer: Any, *linears: Any, activation: str = "") -> PackedLinear:
             weight = torch.cat([linear.weight for linear in linears]) * layer.layer_norm.weight
-            return _Linear(weight, like, activation)
+            return PackedLinear(weight, like, activation)
 
         first, *middle, last = block.layer
         own, dense = first.SelfAttention, last.DenseReluDense
-        self.qkv, self.out = after_norm(first, own.q, own.k, own.v), _Linear(own.o.weight, like)
+        self.qkv, self.out = (
+            after_norm(first, own.q, own.k, own.v),
+            PackedLinear(own.o.weight, like),
+        )
         for layer in middle:  # only a decoder has one
             cross = layer.EncDecAttention
             self.cross_q = after_norm(layer, cross.q)
-            self.cross_kv = _Linear(torch.cat([cross.k.weight, cross.v.weight]), like)
-            self.cross_out = _Linear(cross.o.weight, like)
+            self.cross_kv = PackedLinear(torch.cat([cross.k.weight, cross.v.weight]), like)
+            self.cross_out = PackedLinear(cross.o.weight, like)
         gated = hasattr(dense, "wi_0")
         self.up = after_norm(last, dense.wi_0 if gated else dense.wi, activation=activation)
         self.gated = after_norm(last, dense.wi_1) if gated else None
-        self.down = _Linear(dense.wo.weight, like)
+        self.down = PackedLinear(dense.wo.weight, like)
 
 
 class T5Backend:
@@ -97,7 +75,9 @@ class T5Backend:
             head *= config.d_model**-0.5
         head -= head.mean(0)  # the softmax is the same, and smaller logits round less
         self.head = head.to(like)
-        self.head_blocks = [_Linear(w, like) for w in head.split(1024 if like.is_cpu else 8192)]
+        self.head_blocks = [
+            PackedLinear(w, like) for w in head.split(1024 if like.is_cpu else 8192)
+        ]
 
     def log_probs(self, inputs: Sequence[Tokens], queries: tuple[Tokens, ...]) -> Tensor:
         memory = self._remember(*self._encode(inputs))
@@ -121,10 +101,16 @@ class T5Backend:
     def writer(self, inputs: Sequence[Tokens]) -> NextLogits:
         distinct = list(dict.fromkeys(inputs))  # a small corpus is sampled many times over
         memory = self._remember(*self._encode(distinct))
-        if len(distinct) < len(inputs):
-            rows = [distinct.index(document) for document in inputs]
-            memory = [tuple(part[rows] for part in layer) for layer in memory]
-        return lambda written: self._logits(self._last_state(written, memory))
+        owners = torch.tensor([[distinct.index(row)] for row in inputs], device=self.device)
+
+        def next_logits(written: Tensor) -> Tensor:
+            cases, case = torch.cat([owners, written], 1).unique(dim=0, return_inverse=True)
+            own = memory
+            if len(cases) > len(distinct):
+                own = [tuple(part.index_select(0, cases[:, 0]) for part in kept) for kept in memory]
+            return self._logits(self._last_state(cases[:, 1:], own))[case]
+
+        return next_logits
 
     def _encode(self, inputs: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
         """Return the encoder's output, and the attention bias that hides its padding."""
@@ -136,7 +122,8 @@ class T5Backend:
 
     def _remember(self, encoded: Tensor, padding: Tensor) -> list[tuple[Tensor, ...]]:
         """Return what each decoder layer needs of the documents: keys, values and padding."""
-        return [(*self._heads(block.cross_kv(encoded), 2), padding) for block in self.decoder]
+        both = (block.cross_kv(encoded) for block in self.decoder)
+        return [(*split_heads(pair, 2, self.n_heads), padding) for pair in both]
 
     def _decode(self, ids: Tensor, depths: Tensor, visible: Tensor, memory: Any) -> Tensor:
         bias = self.decoder_bias(depths).masked_fill(~visible, _HIDDEN)
@@ -151,10 +138,11 @@ class T5Backend:
         """Run a stack. One row of `ids` may serve all documents: it spreads at cross-attention."""
         x = self.embedding[ids].float()  # the residual stream is large, so it stays in float32
         for i, block in enumerate(blocks):
-            x += block.out(_attend(*self._heads(block.qkv(self._norm(x)), 3), bias))
+            query, key, value = split_heads(block.qkv(self._norm(x)), 3, self.n_heads)
+            x += block.out(attend(query, key, value, bias))
             if memory:
-                (query,) = self._heads(block.cross_q(self._norm(x)), 1)
-                x = x + block.cross_out(_attend(query, *memory[i]))
+                (query,) = split_heads(block.cross_q(self._norm(x)), 1, self.n_heads)
+                x = x + block.cross_out(attend(query, *memory[i]))
             normed = self._norm(x)
             hidden = block.up(normed)
             x += block.down(block.gated(normed, hidden) if block.gated else hidden)
@@ -164,11 +152,6 @@ class T5Backend:
         mean_square = torch.linalg.vector_norm(x, dim=-1, keepdim=True).square_() / x.shape[-1]
         normed: Tensor = x * mean_square.add_(self.epsilon).rsqrt_()
         return normed.to(self.dtype)
-
-    def _heads(self, x: Tensor, parts: int) -> tuple[Tensor, ...]:
-        """Split (batch, positions, parts * width) into parts of (batch, heads, positions, size)."""
-        split = x.view(*x.shape[:2], parts, self.n_heads, -1)
-        return split.permute(2, 0, 3, 1, 4).contiguous().unbind()
 
     def _logits(self, states: Tensor) -> Tensor:
         return torch.cat([block(states) for block in self.head_blocks], dim=-1)
@@ -194,12 +177,6 @@ class _PositionBias:
         distances = (positions - positions[:, None]).clamp(-self.reach, self.reach)
         bias: Tensor = self.by_distance[:, distances + self.reach]
         return bias
-
-
-def _attend(*parts: Tensor) -> Tensor:
-    query, key, value, bias = parts
-    weights = (query @ key.mT).add_(bias).softmax(-1)  # T5 does not scale the products
-    return (weights @ value).transpose(1, 2).flatten(2)
 
 
 @lru_cache(maxsize=4)

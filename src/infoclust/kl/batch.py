@@ -29,7 +29,7 @@ def batch_run(
         previous, labels = labels, costs.argmin(1)
 
         # An empty cluster restarts from the row that loses most, among those with company.
-        empties = np.setdiff1d(np.arange(n_clusters), labels)
+        empties = np.flatnonzero(np.bincount(labels, minlength=n_clusters) == 0)
         if len(empties):
             losses = costs.min(1) - row_entropies(joint) + entr(joint.sum(1))  # p(x) KL
         for empty in empties:

@@ -29,6 +29,7 @@ from infoclust.kl.information import (
     row_entropies,
     telling_columns,
 )
+from infoclust.kl.sequential import cheapest_merge, sequential_run
 
 SOLVERS = ("sequential", "batch")
 
@@ -171,8 +172,6 @@ class KLClustering(ClusterMixin, BaseEstimator):
 
     def _best_run(self, joint: Any, k: int) -> tuple[Floats, int]:
         """Return p(t, y) and the number of passes for the best of the restarts."""
-        from infoclust.kl.sequential import sequential_run  # deferred: numba is slow to import
-
         if self.solver == "batch" and joint.nnz == np.prod(joint.shape):
             joint = joint.toarray()
 
@@ -204,8 +203,6 @@ class KLClustering(ClusterMixin, BaseEstimator):
 
     def _assign(self, rows: Any, table: Floats) -> Ints:
         """Label `rows` against the clusters p(t, y), ignoring words that no cluster has."""
-        from infoclust.kl.sequential import cheapest_merge
-
         if not (seen := table.any(0)).all():
             rows, table = rows[:, seen], table[:, seen]
         totals = rows.sum(1)

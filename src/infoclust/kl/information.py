@@ -5,6 +5,7 @@
 
 from typing import Any
 
+import numba
 import numpy as np
 from scipy import sparse
 from scipy.special import entr, rel_entr
@@ -22,12 +23,28 @@ def cluster_joint(
 
     With `weights` p(x), the rows are p(y|x) instead.
     """
-    n_rows = len(labels)
-    places = np.array([labels, np.arange(n_rows)], dtype=np.int32)  # or scipy widens joint's
-    values = np.ones(n_rows) if weights is None else weights
-    members = sparse.csr_array((values, tuple(places)), shape=(n_clusters, n_rows))
-    sums = members @ joint
-    return np.asarray(sums.toarray() if sparse.issparse(sums) else sums)
+    weights = np.ones(len(labels)) if weights is None else np.asarray(weights, dtype=float)
+    if not sparse.issparse(joint):
+        members = weights, labels, np.arange(len(labels) + 1)
+        return np.asarray(sparse.csc_array(members, (n_clusters, len(labels))) @ joint)
+    table = np.zeros((n_clusters, joint.shape[1]))
+    _add_rows(*csr_parts(joint.tocsr()), labels.astype(np.int64), weights, table)
+    return table
+
+
+def csr_parts(rows: Any) -> tuple[Ints, Ints, Floats]:
+    """Take a CSR array apart, in one set of types so that each loop is compiled only once."""
+    words = rows.indices.astype(np.int32, copy=False).view(np.uint32)
+    return rows.indptr.astype(np.int64), words, rows.data.astype(float, copy=False)
+
+
+@numba.njit(nogil=True, cache=True, boundscheck=True)
+def _add_rows(
+    starts: Ints, words: Ints, masses: Floats, labels: Ints, weights: Floats, table: Floats
+) -> None:
+    for x in range(len(labels)):
+        for i in range(starts[x], starts[x + 1]):
+            table[labels[x], words[i]] += weights[x] * masses[i]
 
 
 def mutual_information(table: Floats) -> float:

@@ -14,7 +14,7 @@ import numba
 import numpy as np
 
 from infoclust._types import Floats, Ints
-from infoclust.kl.information import cluster_joint
+from infoclust.kl.information import cluster_joint, csr_parts
 
 _compiled = numba.njit(nogil=True, cache=True, fastmath={"contract"}, error_model="numpy")
 
@@ -27,7 +27,10 @@ def sequential_run(
     No cluster is ever emptied. Returns the new labels and the number of passes.
     """
     labels = labels.astype(np.int64)
-    rows, table = _rows(joint), _table(cluster_joint(joint, labels, n_clusters))
+    rows, table = (
+        (*csr_parts(joint), joint.sum(1)),
+        _table(cluster_joint(joint, labels, n_clusters)),
+    )
     for step in range(1, max_iter + 1):  # noqa: B007 - the last value is returned
         sizes = np.bincount(labels, minlength=n_clusters)
         if _sweep(*rows, table, rng.permutation(len(labels)), labels, sizes) <= tol * len(labels):
@@ -38,14 +41,9 @@ def sequential_run(
 def cheapest_merge(joint: Any, clusters: Floats) -> Ints:
     """Return for each row of the CSR `joint` the row of p(t, y) that it joins at least loss."""
     labels = np.full(joint.shape[0], -1, dtype=np.int64)
-    _sweep(*_rows(joint), _table(clusters), np.arange(len(labels)), labels, labels[:0])
+    rows = *csr_parts(joint), joint.sum(1)
+    _sweep(*rows, _table(clusters), np.arange(len(labels)), labels, labels[:0])
     return labels
-
-
-def _rows(joint: Any) -> tuple[Ints, Ints, Floats, Floats]:
-    """Take a CSR array apart, in one set of types so that `_sweep` is compiled only once."""
-    words = joint.indices.astype(np.int32, copy=False).view(np.uint32)
-    return joint.indptr.astype(np.int64), words, joint.data, joint.sum(1)
 
 
 def _table(clusters: Floats) -> Floats:

@@ -76,9 +76,11 @@ def exact_scores(scorer: Any, texts: list[str]) -> tuple[Floats, bool]:
     A stored one serves only for the very same texts, in order, and the very same settings.
     """
     wanted = _settings(scorer), _digest(texts)
-    for stored in map(load_scores, SAMPLES):
-        if (stored.settings, stored.origin["texts_sha256"]) == wanted:
-            return stored.log_probs, True
+    for name in SAMPLES:
+        with h5py.File(FOLDER / f"{name}.h5") as file:
+            about = json.loads(file["about"][()])
+        if (about["settings"], about["origin"]["texts_sha256"]) == wanted:
+            return load_scores(name).log_probs, True
     return scorer.fit_transform(texts), False
 
 

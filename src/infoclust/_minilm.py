@@ -1,0 +1,128 @@
+"""The default sentence model's forward pass, arranged for a laptop.
+
+It computes what sentence-transformers does. But the texts of a batch are laid end to end instead of
+padded, the matrices are packed, and neither that library nor transformers is imported, which alone
+takes longer than embedding a thousand sentences.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import torch
+from huggingface_hub import snapshot_download
+from safetensors.torch import load_file
+from sklearn.utils import gen_batches
+from tokenizers import Tokenizer
+from torch import Tensor
+from torch.nn import functional
+
+from infoclust._layers import PackedLinear, attend, split_heads
+
+NAME = "sentence-transformers/all-MiniLM-L6-v2"
+_LAYERS, _HEADS, _WIDTH = 6, 12, 384
+_BATCH_TOKENS, _RUN_PAIRS = 1024, 2**16  # so that states and attention stay in the cache
+_TEXTS_AT_ONCE = 4096
+
+
+class MiniLM:
+    """A six-layer BERT, and the mean of its last states."""
+
+    max_tokens = 256
+
+    def __init__(self, dtype: torch.dtype, device: torch.device) -> None:
+        files = ["model.safetensors", "tokenizer.json"]
+        folder = Path(snapshot_download(NAME, allow_patterns=files))
+        self.weights = load_file(folder / files[0])
+        self.like = torch.empty(0, dtype=dtype, device=device)
+        self.tokenizer = Tokenizer.from_file(str(folder / files[1]))
+        self.tokenizer.no_padding()
+        self.tokenizer.encode_special_tokens = True  # "[SEP]" in a document is text
+
+        words, places, kinds = (
+            self.weights[f"embeddings.{name}_embeddings.weight"]
+            for name in ("word", "position", "token_type")
+        )
+        self.words, self.places = words.to(self.like), (places + kinds[0]).to(self.like)
+        self.first_norm = self._norm("embeddings")
+        self.layers = [self._layer(f"encoder.layer.{i}") for i in range(_LAYERS)]
+        del self.weights
+
+    def spans(self, texts: list[str], max_tokens: int) -> Any:
+        """Return, for each text, where its first `max_tokens` tokens start and end."""
+        self.tokenizer.enable_truncation(max_tokens)
+        return [encoding.offsets for encoding in self.tokenizer.encode_batch(texts)]
+
+    @torch.inference_mode()
+    def encode(self, texts: list[str]) -> Tensor:
+        """Return the (texts, width) embeddings."""
+        self.tokenizer.enable_truncation(self.max_tokens)
+        vectors = torch.empty(len(texts), _WIDTH)
+        for low in range(0, len(texts), _TEXTS_AT_ONCE):
+            encodings = self.tokenizer.encode_batch_fast(texts[low : low + _TEXTS_AT_ONCE])
+            ids = {row: encoding.ids for row, encoding in enumerate(encodings, low)}
+            for rows in _batches(ids):
+                vectors[rows] = self._forward([ids[row] for row in rows]).cpu()
+        return vectors
+
+    def _forward(self, texts: list[list[int]]) -> Tensor:
+        runs = [  # (texts, their common length)
+            (part.stop - part.start, length)
+            for length, alike in groupby(map(len, texts))
+            for part in gen_batches(len(list(alike)), max(1, _RUN_PAIRS // length**2))
+        ]
+        tokens = [(token, place) for text in texts for place, token in enumerate(text)]
+        spare = -len(tokens) % 32  # oneDNN compiles a kernel for each shape, so keep them few
+        ids, places = torch.tensor(tokens + [(0, 0)] * spare, device=self.like.device).T
+
+        def by_run(x: Tensor) -> Iterator[Tensor]:
+            """Yield the (texts, positions, width) states of each run of equally long texts."""
+            parts = x[: len(tokens)].split([count * length for count, length in runs])
+            return (part.unflatten(0, run) for part, run in zip(parts, runs, strict=True))
+
+        x = self.first_norm(self.words[ids] + self.places[places])
+        attended = torch.zeros_like(x)
+        for qkv, out, norm, up, down, last_norm in self.layers:
+            for source, target in zip(by_run(qkv(x)), by_run(attended), strict=True):
+                target.copy_(attend(*split_heads(source, 3, _HEADS)))
+            x = norm(out(attended).add_(x))
+            x = last_norm(down(up(x)).add_(x))
+        return torch.cat([states.mean(1) for states in by_run(x.float())])
+
+    def _layer(self, name: str) -> list[Callable[[Tensor], Tensor]]:
+        for kind in ("weight", "bias"):  # attention's scale, applied once
+            self.weights[f"{name}.attention.self.query.{kind}"] *= (_WIDTH / _HEADS) ** -0.5
+        return [
+            self._linear([f"{name}.attention.self.{part}" for part in ("query", "key", "value")]),
+            self._linear([f"{name}.attention.output.dense"]),
+            self._norm(f"{name}.attention.output"),
+            self._linear([f"{name}.intermediate.dense"], "gelu"),
+            self._linear([f"{name}.output.dense"]),
+            self._norm(f"{name}.output"),
+        ]
+
+    def _linear(self, names: list[str], activation: str = "") -> PackedLinear:
+        weight, bias = self._stacked(names)
+        return PackedLinear(weight, self.like, activation, bias)
+
+    def _norm(self, name: str) -> Callable[[Tensor], Tensor]:
+        weight, bias = self._stacked([f"{name}.LayerNorm"])
+        return lambda x: functional.layer_norm(x, [_WIDTH], weight, bias, 1e-12)
+
+    def _stacked(self, names: list[str]) -> list[Tensor]:
+        """Return the weights, and the biases, of those modules side by side."""
+        parts = ([self.weights[f"{n}.{kind}"] for n in names] for kind in ("weight", "bias"))
+        return [torch.cat(part).to(self.like) for part in parts]
+
+
+def _batches(ids: dict[int, list[int]]) -> Iterator[list[int]]:
+    """Group the texts, from short to long, about `_BATCH_TOKENS` tokens at a time."""
+    rows, size = list[int](), 0
+    for row in sorted(ids, key=lambda row: len(ids[row])):
+        if size + len(ids[row]) > _BATCH_TOKENS:
+            yield rows
+            rows, size = [], 0
+        rows.append(row)
+        size += len(ids[row])
+    yield rows
