@@ -7,10 +7,14 @@ from importlib import import_module
 from pathlib import Path
 
 NAMES = (
+    "calls",
+    "commands",
+    "scale",
     "kl",
     "scorer",
     "fit",
     "gemini",
+    "gemini_equal",
     "gemini_explain",
     "gemini_scale",
     "consensus",

@@ -8,8 +8,6 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from sklearn.cluster import KMeans
-
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 
@@ -41,4 +39,6 @@ def minilm_embeddings(texts):
 
 
 def k_means(rows, n_clusters, seed):
+    from sklearn.cluster import KMeans
+
     return KMeans(n_clusters, n_init=10, random_state=seed).fit_predict(rows)

@@ -5,31 +5,31 @@ from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.common import in_new_process, timed
-from infoclust import GeminiClustering
+from infoclust import DouglasTree, GeminiClustering, KauriTree, SparseGeminiClustering
 
-SETTINGS = {
-    "linear MMD": {},
-    "linear MMD, one batch": {"batch_size": 100_000},
-    "rbf MMD": {"kernel": "rbf"},
-    "rbf MMD, kernel model": {"kernel": "rbf", "model": "kernel"},
-    "Wasserstein": {"divergence": "wasserstein"},
+MODELS = {
+    "linear MMD": GeminiClustering(),
+    "linear MMD, one batch": GeminiClustering(batch_size=100_000),
+    "rbf MMD": GeminiClustering(kernel="rbf"),
+    "rbf MMD, kernel model": GeminiClustering(kernel="rbf", model="kernel"),
+    "Wasserstein": GeminiClustering(divergence="wasserstein"),
+    "feature selection": SparseGeminiClustering(),
+    "Kauri, 20 leaves": KauriTree(max_leaves=20),
+    "Douglas, 8 columns": DouglasTree(),
 }
 
 
-def fit(n, settings):
-    X, classes = make_blobs(n, 256, centers=10, cluster_std=20, random_state=0)
-    model, seconds = timed(GeminiClustering(10, random_state=0, **settings).fit, X)
-    return {
-        "s": seconds,
-        "epochs": model.n_iter_,
-        "ARI": adjusted_rand_score(classes, model.labels_),
-    }
+def fit(n, model):
+    columns, spread = (8, 2) if isinstance(model, DouglasTree) else (256, 20)
+    X, classes = make_blobs(n, columns, centers=10, cluster_std=spread, random_state=0)
+    _, seconds = timed(model.set_params(n_clusters=10, random_state=0).fit, X)
+    return {"s": seconds, "ARI": adjusted_rand_score(classes, model.labels_)}
 
 
 def run():
     table = {}
-    for name, settings in SETTINGS.items():
+    for name, model in MODELS.items():
         for n in (10_000, 100_000):
-            row, memory = in_new_process(fit, n, settings)
+            row, memory = in_new_process(fit, n, model)
             table[name, n] = row | {"GB": memory}
     return pd.DataFrame(table).T

@@ -3,13 +3,18 @@
 The plain loop is slow, so its rate and the errors come from the first few stories.
 """
 
+from functools import partial
+from unittest.mock import patch
+
 import numpy as np
 import pandas as pd
 import torch
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
+from benchmarks.calls import steady
 from benchmarks.common import timed
 from infoclust import GenerativeClustering, QueryScorer, clustering_accuracy, load_dataset
+from infoclust._layers import PackedLinear
 from infoclust.datasets import files
 from infoclust.generative.language_model import load_language_model
 from infoclust.generative.prompts import apply_prompt
@@ -47,6 +52,37 @@ def plain_scores(scorer, texts):
     return np.hstack(columns), seconds
 
 
+def best_rate(dtype):
+    """Return the most operations a second that a bare matrix product reaches, on any path."""
+    rates = []
+    for rows, width in (768, 512), (2048, 1024):
+        x, weight = torch.randn(rows, width).to(dtype), torch.randn(2 * width, width).to(dtype)
+        packed = PackedLinear(weight, x)
+        for product in partial(packed, x), partial(torch.matmul, x, weight.T):
+            rates.append(2 * rows * weight.numel() / steady(product))
+    return max(rates)
+
+
+def use_of_the_machine(scorer, texts, seconds):
+    """Count the operations in the scorer's products with weights, and time those products."""
+    spent, call = {"operations": 0, "seconds": 0.0}, PackedLinear.__call__
+
+    def counted(linear, x, gate=None):
+        y, taken = timed(call, linear, x, gate)
+        spent["operations"] += 2 * y.numel() * x.shape[-1]
+        spent["seconds"] += taken
+        return y
+
+    with patch.object(PackedLinear, "__call__", counted):
+        _, whole = timed(scorer.transform, texts)
+    peak = best_rate(load_language_model(scorer.model, scorer.precision, "cpu").backend.dtype)
+    return {
+        "machine's GFLOP/s": peak / 1e9,
+        "share of that reached": spent["operations"] / seconds / peak,
+        "share of the time in products": spent["seconds"] / whole,
+    }
+
+
 def run():
     texts = load_dataset("r2", n_samples=N_STORIES).data
     headlines = pd.read_csv(files.R2.fetch(), sep="\t")["query"].dropna()
@@ -65,6 +101,8 @@ def run():
             row[f"{precision}: speed ratio"] = scores.size / seconds / plain_rate
             row[f"{precision}: largest error"] = np.abs(scores[:N_PLAIN] - plain).max()
             row[f"{precision}: mean error"] = np.abs(scores[:N_PLAIN] - plain).mean()
+            for measure, value in use_of_the_machine(scorer, texts, seconds).items():
+                row[f"{precision}: {measure}"] = value
             clustering = GenerativeClustering(2, scorer="precomputed", random_state=0)
             labels.append(clustering.fit_predict(scores))
         row["same clusters, %"] = 100 * clustering_accuracy(*labels)

@@ -157,7 +157,8 @@ pd.DataFrame(
 
 # %% [markdown]
 # To cluster a story, the method describes it by how well each answer suits it. The map below (made
-# with t-SNE) puts stories with similar descriptions near each other. Its axes have no meaning.
+# with t-SNE) puts stories with similar descriptions near each other. Its axes have no meaning, and
+# the two copies are coloured independently: compare the groups' outlines.
 
 # %%
 shares = generative.embedding_ / generative.embedding_.sum(axis=1, keepdims=True)
@@ -244,7 +245,7 @@ scores.round(2)
 # %% [markdown]
 # All four information methods beat k-means on words, and consensus leads. Much of GEMINI's score is
 # owed to the embeddings, on which k-means does well too. The language models take far longer than
-# the word model, which pays on some corpora and not on others, as
+# counting words. That time pays on some corpora and not on others, as
 # [lesson 3](03_generative_clustering.ipynb) shows. Topics of very unequal size are harder:
 # [lesson 1](01_kl_clustering.ipynb) shows why.
 #

@@ -150,15 +150,15 @@ for each_prompt, some in queries.groupby("prompt", sort=False)["query"]:
 # (`{lower}` stands for the story in lower case.) Some queries are topics, some are names, and some
 # are broken off in mid-word. That is fine: a query need only suit some stories better than
 # others. Now score every query against every story, $L_{xj} = \log p(y_j \mid x)$, and turn the
-# scores into lesson 2's weights, $W_{xj} = (p(y_j \mid x) / \phi_j)^\alpha$.
+# scores into lesson 2's weights, $W_{xj} = (p(y_j \mid x) / \phi_j)^\alpha$. The picture shows
+# every fourth story and query, the stories sorted by true topic and the queries by the topic that
+# they suit best.
 
 # %%
 scores = scorer.transform(news.data)
 model = GenerativeClustering(5, scorer="precomputed", focus=False, random_state=seed).fit(scores)
 weights = model.embedding_
 
-# For the picture, sort the stories by true topic and the queries by the topic they suit best,
-# and draw every fourth of each.
 rows = np.argsort(news.target, kind="stable")[::4]
 suits = np.array([weights[news.target == t].mean(axis=0) for t in range(5)])
 columns = np.lexsort((-suits.max(axis=0), suits.argmax(axis=0)))[::4]

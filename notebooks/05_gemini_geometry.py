@@ -251,7 +251,7 @@ axes[0].legend()
 plt.show()
 
 # %% [markdown]
-# All three leave many outputs unused. So the MMD holds its quality when you allow far too many,
+# All three GEMINIs leave many outputs unused. So the MMD holds its quality when you allow too many,
 # while k-means falls away. Given about the right number, k-means beats these single random starts.
 #
 # Be clear about why. Splitting a cluster never *lowers* these objectives. But splitting a compact

@@ -29,11 +29,19 @@ def texts():
 
 
 def test_scores_are_the_same_even_if_a_worker_is_killed(client, texts, tiny_model, monkeypatch):
+    def watch():
+        from unittest.mock import Mock
+
+        from infoclust.generative import language_model
+
+        language_model._load = Mock(wraps=language_model._load)
+
     def loads():
         from infoclust.generative.language_model import _load
 
-        return _load.cache_info().misses
+        return _load.call_count
 
+    client.run(watch)
     scorer = QueryScorer(tiny_model("t5"), n_queries=12, precision="float32", random_state=0)
     expected = scorer.fit_transform(texts[:150])
     with joblib.parallel_config(backend="dask", n_jobs=-1):

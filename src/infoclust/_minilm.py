@@ -7,11 +7,10 @@ takes longer than embedding a thousand sentences.
 
 from collections.abc import Callable, Iterator
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
 import torch
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from sklearn.utils import gen_batches
 from tokenizers import Tokenizer
@@ -32,11 +31,9 @@ class MiniLM:
     max_tokens = 256
 
     def __init__(self, dtype: torch.dtype, device: torch.device) -> None:
-        files = ["model.safetensors", "tokenizer.json"]
-        folder = Path(snapshot_download(NAME, allow_patterns=files))
-        self.weights = load_file(folder / files[0])
+        self.weights = load_file(hf_hub_download(NAME, "model.safetensors"))
         self.like = torch.empty(0, dtype=dtype, device=device)
-        self.tokenizer = Tokenizer.from_file(str(folder / files[1]))
+        self.tokenizer = Tokenizer.from_file(hf_hub_download(NAME, "tokenizer.json"))
         self.tokenizer.no_padding()
         self.tokenizer.encode_special_tokens = True  # "[SEP]" in a document is text
 

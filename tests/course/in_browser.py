@@ -110,7 +110,8 @@ def test_lesson(name, lab, page, tmp_path, capsys):
         widget.locator(".noUi-handle").first.press("ArrowRight")
         expect(widget.locator("img")).not_to_have_attribute("src", before, timeout=60_000)
 
-    height = page.locator(".jp-WindowedPanel-outer").evaluate("panel => panel.scrollHeight")
-    page.set_viewport_size({"width": 1300, "height": height})
+    panel = page.locator(".jp-WindowedPanel-outer")
+    page.set_viewport_size({"width": 1300, "height": panel.evaluate("it => it.scrollHeight")})
+    panel.evaluate("it => it.scrollTo(0, 0)")
     page.locator(".jp-Notebook").screenshot(path=PICTURES / f"{name}.png")
     assert peak < MAX_BYTES

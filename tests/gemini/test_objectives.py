@@ -157,3 +157,12 @@ def test_the_entropic_solver_follows_the_exact_one(mode):
 def test_bad_input(arguments, message):
     with pytest.raises(ValueError, match=message):
         gemini_objective(*arguments)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_one_vs_one_chi_square_of_a_hard_partition_only_measures_its_imbalance(seed):
+    rng = np.random.default_rng(seed)
+    labels = np.r_[range(4), rng.choice(4, 50, p=rng.dirichlet(np.ones(4)))]
+    probs = np.eye(4)[labels]
+    expected = (4 - 1) * np.sum(probs.mean(0) ** 2) / 1e-12
+    assert gemini_objective(probs, "chi2", "ovo").item() == pytest.approx(expected)

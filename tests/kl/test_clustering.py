@@ -213,3 +213,12 @@ def test_another_process_predicts_and_refits_the_same(tmp_path):
     )
     printed = subprocess.check_output([sys.executable, "-c", script, tmp_path / "saved"], text=True)
     assert printed.strip() == f"{labels} {labels}"
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_many_distinct_subjects_are_all_found(seed):
+    rng, subjects = np.random.default_rng(seed), np.arange(160) % 16
+    counts = rng.multinomial(5000, rng.dirichlet(np.ones(300), 16)[subjects])
+    assert (
+        clustering_accuracy(subjects, KLClustering(16, random_state=seed).fit_predict(counts)) == 1
+    )

@@ -48,7 +48,8 @@ def warn_of_repeats(X: Any, found: int, n_clusters: int) -> None:
 def standardise(X: Any, center: Floats, factor: Any, like: Tensor) -> Any:
     """Return (X - center) * factor with the type and device of `like`, sparse if `X` is."""
     if not sparse.issparse(X):
-        return torch.from_numpy((X - center) * factor).to(like)
+        centered = X - center
+        return torch.from_numpy(np.multiply(centered, factor, out=centered)).to(like)
     shift = torch.from_numpy(center * factor).to(like)
     scaled = sparse.csr_array(X * factor).astype(shift.cpu().numpy().dtype)
     return ShiftedSparse(scaled, torch.ones(X.shape[0]).to(like), shift)

@@ -56,7 +56,7 @@ class Runner:
 
         # Scoring is fastest when a batch stays in the processor's cache. The other tasks decode
         # one position per document, and need more documents to fill a matrix product.
-        tokens = (768 if task is score else 6144) if model.device.type == "cpu" else 12288
+        tokens = (768 if task is score else 3072) if model.device.type == "cpu" else 12288
         batches = _batches(missing, model.backend.pad_to, tokens)
         alike = replace(self, precision=model.precision)  # another machine's "auto" may differ
         work = (delayed(alike._compute)(task, batch, argument) for batch in batches)

@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +33,9 @@ class LanguageModel:
     fingerprint: str  # changes with the weights, the configuration and the arithmetic
 
 
+_kept: dict[object, LanguageModel] = {}
+
+
 def load_language_model(name: str, precision: str, device: str) -> LanguageModel:
     """Return the model `name`, from the Hugging Face hub or a folder. The last one used is kept."""
     check_choice("precision", precision, PRECISIONS)
@@ -42,11 +44,13 @@ def load_language_model(name: str, precision: str, device: str) -> LanguageModel
         precision = "bfloat16" if has_fast_bfloat16(place) else "float32"
     files = sorted(Path(name).iterdir()) if Path(name).is_dir() else []
     stamps = tuple((str(file.resolve()), file.stat().st_mtime_ns) for file in files)
-    return _load(name, precision, place, stamps)
+    if (model := _kept.get(key := (name, precision, place, stamps))) is None:
+        _kept.clear()  # first, so that two models are never in memory together
+        model = _kept[key] = _load(name, precision, place)
+    return model
 
 
-@lru_cache(maxsize=1)
-def _load(name: str, precision: str, device: torch.device, _stamps: object) -> LanguageModel:
+def _load(name: str, precision: str, device: torch.device) -> LanguageModel:
     import transformers as hf
 
     dtype = getattr(torch, precision)

@@ -29,6 +29,7 @@ from infoclust.kl.information import (
     row_entropies,
     telling_columns,
 )
+from infoclust.kl.repair import split_and_merge
 from infoclust.kl.sequential import cheapest_merge, sequential_run
 
 SOLVERS = ("sequential", "batch")
@@ -52,7 +53,8 @@ class KLClustering(ClusterMixin, BaseEstimator):
     n_clusters : how many clusters to make. Fewer result only if there are fewer distinct rows.
     solver : "sequential" moves one row at a time and finds better optima (Slonim, Friedman and
         Tishby 2002). "batch" alternates like k-means (Dhillon, Mallela and Kumar 2003).
-    n_init : restarts; the one with the highest I(T;Y) is kept.
+    n_init : restarts; the one with the highest I(T;Y) is kept. The sequential solver then splits
+        one of its clusters and merges two, for as long as that gains 1%.
     max_iter : the most passes over the rows in one run.
     n_jobs : threads for the restarts; -1 uses every core. The result does not depend on it.
     random_state : the seed.
@@ -196,6 +198,8 @@ class KLClustering(ClusterMixin, BaseEstimator):
         if self.solver == "sequential" and steps < self.max_iter:
             labels, more = sequential_run(joint, labels, k, self.max_iter - steps, 0, rng)
             steps += more
+            while (mended := split_and_merge(joint, labels, k, rng)) is not None:
+                labels, _ = sequential_run(joint, mended, k, self.max_iter, 0, rng)
         return cluster_joint(joint, labels, k), steps
 
     def _predict(self, rows: Any) -> Ints:

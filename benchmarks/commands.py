@@ -1,0 +1,36 @@
+"""Seconds from a shell: the imports, each command on 300 short texts, and each notebook.
+
+The notebooks' results are left in results/, as `infoclust run` does.
+"""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+
+from benchmarks.calls import texts
+from benchmarks.common import timed
+from infoclust.course.shelf import shipped_names
+
+PROGRAMS = {"python": sys.executable, "infoclust": Path(sys.executable).with_name("infoclust")}
+IMPORTS = ("__version__", "KLClustering", "cluster_documents", "GeminiClustering")
+OPTIONS = ("-k 10 --method fast", "-k 10", "-k auto", "-k 10 --report page.html")
+
+
+def seconds(program, *words, cwd=None):
+    command = [PROGRAMS[program], *words]
+    return timed(lambda: subprocess.run(command, cwd=cwd, check=True, capture_output=True))[1]
+
+
+def run():
+    lines = [f"from infoclust import {name}" for name in IMPORTS]
+    table = {line: seconds("python", "-c", line) for line in lines}
+    with tempfile.TemporaryDirectory() as folder:
+        pd.DataFrame({"text": texts("small")[0]}).to_csv(Path(folder, "in.csv"))
+        for line in ["--help", "notebooks course", *(f"cluster in.csv {o}" for o in OPTIONS)]:
+            table[f"infoclust {line}"] = seconds("infoclust", *line.split(), cwd=folder)
+    for name in shipped_names():
+        table[f"infoclust run {name}"] = seconds("infoclust", "run", name)
+    return pd.Series(table, name="seconds").rename_axis("command").to_frame()
