@@ -247,6 +247,9 @@ print(f"Kept in focus: {' | '.join(ranked[:6])}\nMuted: {' | '.join(ranked[-6:])
 
 # %%
 model = GenerativeClustering(5, scorer="precomputed", random_state=seed).fit(scores)
+on_focused = KLClustering(5, random_state=seed).fit(weights * model.focus_)
+assert np.isclose(on_focused.information_, model.information_)
+
 names = [" | ".join(top) for top in model.top_queries(3, scorer.queries_)]
 ax = plots.plot_contingency(
     news.target, model.labels_, topics, names, plt.subplots(figsize=(8, 3.4))[1]

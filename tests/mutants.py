@@ -11,6 +11,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 # The fault -> the file, its right and wrong text, and the unit tests and lesson that must notice.
 FAULTS = {
+    "none": ("kl/batch", "def batch_run", "def batch_run", "kl", "01"),  # the control
     "kl-sign": ("kl/sequential", "(total_word, -1.0)", "(total_word, 1.0)", "kl", "01"),
     "kl-no-normalising": ("kl/clustering", 'normalize(rows, "l1", copy=False)', "rows", "kl", "01"),
     "kl-farthest": ("kl/batch", "labels, costs.argmin(1)", "labels, costs.argmax(1)", "kl", "01"),
@@ -28,7 +29,7 @@ FAULTS = {
     "gemini-sign": ("gemini/training", "total.sum().back", "(-total).sum().back", "gemini", "04"),
     "sinkhorn-sign": ("gemini/transport", "= self.blur * (", "= -self.blur * (", "gemini", "05"),
     "lasso-sign": ("gemini/proximal", "lengths - amount", "lengths + amount", "sparse", "06"),
-    "kauri-no-size": (
+    "kauri-sign": (
         "gemini/kauri_scans",
         "leaving + head_gain + rest_gain",
         "leaving + head_gain - rest_gain",
@@ -80,4 +81,6 @@ def test_the_fault_is_caught(fault, judge, tmp_path):
     command = [sys.executable, "-m", "pytest", "--exitfirst", "--tb=line", *tests[judge]]
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "src")}
     run = subprocess.run(command, cwd=tmp_path, env=environment, timeout=600)
-    assert run.returncode == pytest.ExitCode.TESTS_FAILED
+    assert run.returncode == (
+        pytest.ExitCode.OK if right == wrong else pytest.ExitCode.TESTS_FAILED
+    )

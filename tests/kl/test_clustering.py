@@ -222,3 +222,13 @@ def test_many_distinct_subjects_are_all_found(seed):
     assert (
         clustering_accuracy(subjects, KLClustering(16, random_state=seed).fit_predict(counts)) == 1
     )
+
+
+def test_restarts_on_a_sample_lose_next_to_nothing(monkeypatch):
+    rng = np.random.default_rng(0)
+    counts = rng.multinomial(20, rng.dirichlet(np.ones(100) / 2, 5)[np.arange(5000) % 5])
+    whole = KLClustering(5, random_state=0).fit(counts)
+    monkeypatch.setattr("infoclust.kl.clustering._RESTART_ROWS", 500)
+    sampled = KLClustering(5, random_state=0).fit(counts)
+    assert sampled.information_ == pytest.approx(whole.information_, rel=1e-3)
+    assert (sampled.predict(counts) == sampled.labels_).all()

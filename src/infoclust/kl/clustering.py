@@ -11,6 +11,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from infoclust._arrays import sample_rows
 from infoclust._types import Floats, Ints, Seed
 from infoclust._validation import (
     check_choice,
@@ -36,6 +37,9 @@ SOLVERS = ("sequential", "batch")
 
 # Restarts are compared once a pass moves no more than this share; the winner then runs to the end.
 _RESTART_TOLERANCE = 0.01
+# More rows take more passes too. So beyond this many, restarts see a sample, and the winner stops
+# at this share.
+_RESTART_ROWS, _TOLERANCE = 30_000, 0.001
 
 
 class KLClustering(ClusterMixin, BaseEstimator):
@@ -53,8 +57,8 @@ class KLClustering(ClusterMixin, BaseEstimator):
     n_clusters : how many clusters to make. Fewer result only if there are fewer distinct rows.
     solver : "sequential" moves one row at a time and finds better optima (Slonim, Friedman and
         Tishby 2002). "batch" alternates like k-means (Dhillon, Mallela and Kumar 2003).
-    n_init : restarts; the one with the highest I(T;Y) is kept. The sequential solver then splits
-        one of its clusters and merges two, for as long as that gains 1%.
+    n_init : restarts; the one with the highest I(T;Y) is kept. The sequential solver compares them on
+        30,000 rows at most. It then splits one cluster and merges two, while that gains 1%.
     max_iter : the most passes over the rows in one run.
     n_jobs : threads for the restarts; -1 uses every core. The result does not depend on it.
     random_state : the seed.
@@ -174,9 +178,30 @@ class KLClustering(ClusterMixin, BaseEstimator):
 
     def _best_run(self, joint: Any, k: int) -> tuple[Floats, int]:
         """Return p(t, y) and the number of passes for the best of the restarts."""
-        if self.solver == "batch" and joint.nnz == np.prod(joint.shape):
-            joint = joint.toarray()
+        rng, n = np.random.default_rng(draw_seed(self.random_state)), joint.shape[0]
+        if self.solver == "batch":
+            joint = joint.toarray() if joint.nnz == np.prod(joint.shape) else joint
+            labels, steps = self._restarts(joint, k, rng)
+            return cluster_joint(joint, labels, k), steps
 
+        sample, tol = sample_rows(n, max(_RESTART_ROWS, 100 * k), rng), 0.0
+        if len(sample) == n:
+            labels, steps = self._restarts(joint, k, rng)
+        else:
+            part = joint[sample]
+            found, _ = self._restarts(part / part.sum(), k, rng)
+            labels, steps, tol = cheapest_merge(joint, cluster_joint(part, found, k)), 0, _TOLERANCE
+            labels[sample] = found
+        if steps < self.max_iter:
+            labels, more = sequential_run(joint, labels, k, self.max_iter - steps, tol, rng)
+            steps += more
+            for _ in range(k):
+                if (mended := split_and_merge(joint, labels, k, rng)) is None:
+                    break
+                labels, _ = sequential_run(joint, mended, k, self.max_iter, tol, rng)
+        return cluster_joint(joint, labels, k), steps
+
+    def _restarts(self, joint: Any, k: int, rng: np.random.Generator) -> tuple[Ints, int]:
         def run(rng: np.random.Generator) -> tuple[float, Ints, int]:
             if self.solver == "batch":
                 labels, steps = batch_run(joint, k, self.max_iter, rng)
@@ -189,18 +214,12 @@ class KLClustering(ClusterMixin, BaseEstimator):
                 )
             return mutual_information(cluster_joint(joint, labels, k)), labels, steps
 
-        rng = np.random.default_rng(draw_seed(self.random_state))
         worth_threads = sparse.issparse(joint) and joint.nnz * k > 50_000  # BLAS has its own
         runs = Parallel(n_jobs=self.n_jobs if worth_threads else 1, prefer="threads")(
             delayed(run)(child) for child in rng.spawn(self.n_init)
         )
         _, labels, steps = max(runs, key=lambda result: round(result[0], 12))
-        if self.solver == "sequential" and steps < self.max_iter:
-            labels, more = sequential_run(joint, labels, k, self.max_iter - steps, 0, rng)
-            steps += more
-            while (mended := split_and_merge(joint, labels, k, rng)) is not None:
-                labels, _ = sequential_run(joint, mended, k, self.max_iter, 0, rng)
-        return cluster_joint(joint, labels, k), steps
+        return labels, steps
 
     def _predict(self, rows: Any) -> Ints:
         return self._assign(rows, self.cluster_centers_ * self.cluster_weights_[:, None])
