@@ -57,8 +57,8 @@ class KLClustering(ClusterMixin, BaseEstimator):
     n_clusters : how many clusters to make. Fewer result only if there are fewer distinct rows.
     solver : "sequential" moves one row at a time and finds better optima (Slonim, Friedman and
         Tishby 2002). "batch" alternates like k-means (Dhillon, Mallela and Kumar 2003).
-    n_init : restarts; the one with the highest I(T;Y) is kept. The sequential solver compares them on
-        30,000 rows at most. It then splits one cluster and merges two, while that gains 1%.
+    n_init : restarts; the one with the highest I(T;Y) is kept. The sequential solver compares them
+        on about 30,000 rows at most, then splits one cluster and merges two while that gains 1%.
     max_iter : the most passes over the rows in one run.
     n_jobs : threads for the restarts; -1 uses every core. The result does not depend on it.
     random_state : the seed.
