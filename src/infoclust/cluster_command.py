@@ -19,12 +19,12 @@ from infoclust.generative import row_cache
 
 # Seconds on two cores with bfloat16: to start, for each document, and for each character read.
 _COSTS = {
-    "best": (8, 1.2e-3, 1.5e-5),
-    "fast": (3, 6e-5, 1.5e-7),
-    "consensus": (15, 3e-4, 2e-6),
-    "kl": (3, 4e-5, 1.2e-7),
-    "generative": (15, 3.5e-2, 0),
-    "gemini": (8, 5e-4, 1.5e-5),
+    "best": (4, 1e-3, 9e-6),
+    "fast": (2, 1e-4, 1.5e-7),
+    "consensus": (10, 1.5e-3, 2e-6),
+    "kl": (2, 6e-5, 1.2e-7),
+    "generative": (15, 4e-2, 0),
+    "gemini": (3, 5e-4, 9e-6),
 }
 _EMBEDDED_CHARACTERS, _LONG_SECONDS, _WAIT_SECONDS = 1100, 20, 15
 
