@@ -52,6 +52,7 @@ def test_only_the_batch_in_hand_is_lost(stop, status, tiny_model, tmp_path, monk
     first, second, _ = map(int, stopped.stdout.splitlines()[-3:])
     assert {path.name for path in tmp_path.iterdir()} == {"in.txt", "out.csv.unfinished"}
 
+    assert main([*words, "--method", "kl"]) == 0  # another method leaves the scores alone
     scored.clear()
     assert main(words) == 0 and len(scored) == whole - first - second
     assert (read_table("out.csv")["cluster"].astype(int) == expected).all()

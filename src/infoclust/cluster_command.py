@@ -5,7 +5,7 @@ import sys
 import warnings
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -47,7 +47,8 @@ def cluster_file(arguments: Namespace) -> None:
     from infoclust.documents import cluster_documents  # deferred, so that errors above are quick
 
     task = texts, arguments.k, arguments.method, arguments.seed
-    with _resumable(out) as scores, _workers(arguments.scheduler), warnings.catch_warnings():
+    keeping = _resumable(out) if arguments.method == "generative" else nullcontext()
+    with keeping as scores, _workers(arguments.scheduler), warnings.catch_warnings():
         warnings.showwarning = _show_warning
         result = cluster_documents(*task, cache_dir=scores)
         marked = writing.write_table(add_clusters(table, result), out)
