@@ -37,6 +37,7 @@ methods = None  # a list of the names below; None is all
 
 # %%
 import time
+import warnings
 
 import matplotlib.pyplot as plt
 from sklearn.cluster import KMeans
@@ -138,7 +139,9 @@ def load(method, texts):
     cluster_documents(["cats purr", "cats nap", "shares rose", "shares fell"], 2, "fast")
 
 
-runs = study.run(measure, n_jobs=1, method=chosen, name=corpora, seeds=[study.seeds])
+with warnings.catch_warnings():  # with dozens of classes, a few clusters rest on one view
+    warnings.filterwarnings("ignore", "The views agree on no document")
+    runs = study.run(measure, n_jobs=1, method=chosen, name=corpora, seeds=[study.seeds])
 overall = runs.groupby("method", sort=False)[["ACC", "NMI", "ARI", "seconds"]].mean()
 
 # %% [markdown]
