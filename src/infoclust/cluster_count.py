@@ -20,10 +20,8 @@ from infoclust.kl.clustering import KLClustering
 CANDIDATES = (*range(2, 11), 12, 15, 20, 25, 30, 40, 50)
 _SAMPLE, _SMALLEST_MEAN_SIZE, _SHUFFLES = 3000, 8, 4
 _TILT = 0.1  # a few clusters can agree by luck, and many cannot: of near equals, take the most
-_LEAST_LEAD, _LEAST_GAIN = (
-    0.15,
-    1.05,
-)  # over shuffled words: in agreement, and times the information
+# What real words must gain over shuffled ones: a lead in agreement, and a factor in information.
+_LEAST_LEAD, _LEAST_GAIN = 0.15, 1.05
 
 
 @dataclass(frozen=True, eq=False)

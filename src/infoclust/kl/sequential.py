@@ -27,10 +27,7 @@ def sequential_run(
     No cluster is ever emptied. Returns the new labels and the number of passes.
     """
     labels = labels.astype(np.int64)
-    rows, table = (
-        (*csr_parts(joint), joint.sum(1)),
-        _table(cluster_joint(joint, labels, n_clusters)),
-    )
+    rows, table = _rows(joint), _table(cluster_joint(joint, labels, n_clusters))
     for step in range(1, max_iter + 1):  # noqa: B007 - the last value is returned
         sizes = np.bincount(labels, minlength=n_clusters)
         if _sweep(*rows, table, rng.permutation(len(labels)), labels, sizes) <= tol * len(labels):
@@ -41,9 +38,13 @@ def sequential_run(
 def cheapest_merge(joint: Any, clusters: Floats) -> Ints:
     """Return for each row of the CSR `joint` the row of p(t, y) that it joins at least loss."""
     labels = np.full(joint.shape[0], -1, dtype=np.int64)
-    rows = *csr_parts(joint), joint.sum(1)
-    _sweep(*rows, _table(clusters), np.arange(len(labels)), labels, labels[:0])
+    _sweep(*_rows(joint), _table(clusters), np.arange(len(labels)), labels, labels[:0])
     return labels
+
+
+def _rows(joint: Any) -> tuple[Ints, Ints, Floats, Floats]:
+    """Return the rows as `_sweep` takes them: the parts of the CSR array, and their totals."""
+    return *csr_parts(joint), joint.sum(1)
 
 
 def _table(clusters: Floats) -> Floats:
