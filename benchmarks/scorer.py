@@ -14,7 +14,7 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 from benchmarks.calls import steady
 from benchmarks.common import timed
 from infoclust import GenerativeClustering, QueryScorer, clustering_accuracy, load_dataset
-from infoclust._layers import PackedLinear
+from infoclust._nn.layers import PackedLinear
 from infoclust.datasets import files
 from infoclust.generative.language_model import load_language_model
 from infoclust.generative.prompts import apply_prompt

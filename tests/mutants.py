@@ -19,7 +19,7 @@ FAULTS = {
     "gc-plain-mean": ("generative/clustering", "power = 2 * self.alpha", "power = 1", "gc", "02"),
     "gc-no-focus": ("generative/clustering", "weights *= self.focus_", "pass", "gc", "03"),
     "scorer-no-normalising": (
-        "generative/t5",
+        "_nn/t5",
         " - self._log_normalizer(states)[:, node]",
         "",
         "scorer",

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 
-from infoclust import QueryScorer, cluster_command, cluster_documents, load_dataset, read_table
+from infoclust import QueryScorer, cluster_documents, load_dataset, read_table
+from infoclust.cli import cluster as cluster_command
 from infoclust.cli import main
 from infoclust.generative import jobs
 

@@ -7,8 +7,9 @@ does not wait for scikit-learn or torch.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from infoclust import _migrations
+
 if TYPE_CHECKING:
-    from infoclust.cluster_count import suggest_n_clusters as suggest_n_clusters
     from infoclust.consensus.clustering import ConsensusClustering as ConsensusClustering
     from infoclust.course.report import write_report as write_report
     from infoclust.course.results import record as record
@@ -16,8 +17,8 @@ if TYPE_CHECKING:
     from infoclust.datasets.synthetic import celeux_one as celeux_one
     from infoclust.datasets.synthetic import celeux_two as celeux_two
     from infoclust.datasets.synthetic import gstm as gstm
-    from infoclust.documents import cluster_documents as cluster_documents
-    from infoclust.embeddings import SentenceEmbedder as SentenceEmbedder
+    from infoclust.documents.cluster_count import suggest_n_clusters as suggest_n_clusters
+    from infoclust.documents.recipes import cluster_documents as cluster_documents
     from infoclust.files.columns import find_texts as find_texts
     from infoclust.files.reading import read_table as read_table
     from infoclust.files.writing import write_table as write_table
@@ -30,10 +31,11 @@ if TYPE_CHECKING:
     from infoclust.generative.clustering import GenerativeClustering as GenerativeClustering
     from infoclust.generative.scorer import QueryScorer as QueryScorer
     from infoclust.kl.clustering import KLClustering as KLClustering
-    from infoclust.kl.words import WordCounter as WordCounter
     from infoclust.metrics import clustering_accuracy as clustering_accuracy
     from infoclust.metrics import clustering_scores as clustering_scores
     from infoclust.studies.stored_scores import load_scores as load_scores
+    from infoclust.text.embeddings import SentenceEmbedder as SentenceEmbedder
+    from infoclust.text.words import WordCounter as WordCounter
 
 __version__ = "0.1.0"
 
@@ -45,12 +47,12 @@ _HOMES = {
     "KLClustering": "kl.clustering",
     "KauriTree": "gemini.kauri",
     "QueryScorer": "generative.scorer",
-    "SentenceEmbedder": "embeddings",
+    "SentenceEmbedder": "text.embeddings",
     "SparseGeminiClustering": "gemini.selection",
-    "WordCounter": "kl.words",
+    "WordCounter": "text.words",
     "celeux_one": "datasets.synthetic",
     "celeux_two": "datasets.synthetic",
-    "cluster_documents": "documents",
+    "cluster_documents": "documents.recipes",
     "clustering_accuracy": "metrics",
     "clustering_scores": "metrics",
     "find_texts": "files.columns",
@@ -61,11 +63,12 @@ _HOMES = {
     "load_scores": "studies.stored_scores",
     "read_table": "files.reading",
     "record": "course.results",
-    "suggest_n_clusters": "cluster_count",
+    "suggest_n_clusters": "documents.cluster_count",
     "write_report": "course.report",
     "write_table": "files.writing",
 }
 __all__ = list(_HOMES)
+_migrations.install()
 
 
 def __getattr__(name: str) -> Any:

@@ -21,10 +21,10 @@ from infoclust import (
     clustering_scores,
     load_dataset,
 )
-from infoclust.consensus import neighbors
-from infoclust.consensus.corpus import Corpus
 from infoclust.consensus.rcnn import PIECE, RCNN, WORD_SIZE, _hold_aside
 from infoclust.consensus.views import VIEWS, view_labels
+from infoclust.text import neighbors
+from infoclust.text.corpus import Corpus
 
 both = pytest.mark.parametrize("network", ["rcnn", "linear"])
 

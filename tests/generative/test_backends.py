@@ -6,13 +6,13 @@ import torch
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
 
 from infoclust import QueryScorer
+from infoclust._nn.general import GeneralBackend
+from infoclust._nn.prefix_tree import prefix_trees
+from infoclust._nn.t5 import T5Backend
 from infoclust.generative import jobs
-from infoclust.generative.general import GeneralBackend
 from infoclust.generative.language_model import load_language_model
-from infoclust.generative.prefix_tree import prefix_trees
 from infoclust.generative.prompts import apply_prompt
 from infoclust.generative.queries import TOP_K, sample
-from infoclust.generative.t5 import T5Backend
 
 DEVICES = ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]
 TEXTS = ["Oil fell.", "The bank raised its dividend after a year of record profit, it said.", "Go"]

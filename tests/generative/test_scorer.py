@@ -6,12 +6,12 @@ import pytest
 import torch
 
 from infoclust import QueryScorer, load_dataset
+from infoclust._nn.t5 import T5Backend
 from infoclust.generative import jobs
 from infoclust.generative.landmarks import LandmarkScores
 from infoclust.generative.language_model import load_language_model
 from infoclust.generative.prompts import DEFAULT_PROMPTS, apply_prompt
 from infoclust.generative.queries import common_queries, sample
-from infoclust.generative.t5 import T5Backend
 
 
 @pytest.fixture

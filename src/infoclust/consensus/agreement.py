@@ -8,8 +8,8 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import mutual_info_score
 from sklearn.preprocessing import normalize
 
-from infoclust._arrays import sample_rows
-from infoclust._types import Floats, Ints
+from infoclust._utils.arrays import sample_rows
+from infoclust._utils.types import Floats, Ints
 from infoclust.kl.information import cluster_joint, mutual_information
 
 NONE = -1  # the label of a document that a view leaves out, or on which there is no consensus

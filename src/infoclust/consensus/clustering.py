@@ -14,9 +14,9 @@ from sklearn.metrics import pairwise_distances_argmin
 from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_is_fitted
 
-from infoclust._arrays import by_size
-from infoclust._types import Floats, Ints, Seed
-from infoclust._validation import (
+from infoclust._utils.arrays import by_size
+from infoclust._utils.types import Floats, Ints, Seed
+from infoclust._utils.validation import (
     check_amounts,
     check_choice,
     check_counts,
@@ -34,9 +34,9 @@ from infoclust.consensus.agreement import (
     rename,
     trusted,
 )
-from infoclust.consensus.corpus import Corpus
 from infoclust.consensus.linear import LinearNetwork
 from infoclust.consensus.views import check_views, reads_embeddings, view_labels, view_name
+from infoclust.text.corpus import Corpus
 
 
 @dataclass(eq=False, repr=False)

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import nn
 
-from infoclust._devices import seeded
-from infoclust._types import Floats
+from infoclust._nn.devices import seeded
+from infoclust._utils.types import Floats
 
 UNITS = 100
 BATCH, STEPS, PASSES = 128, 800, 15  # at least so many steps, and so many passes over the documents

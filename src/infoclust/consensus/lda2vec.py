@@ -5,8 +5,8 @@ import torch
 from torch import nn
 from torch.nn.functional import embedding, logsigmoid
 
-from infoclust._devices import seeded
-from infoclust._types import Floats, Ints
+from infoclust._nn.devices import seeded
+from infoclust._utils.types import Floats, Ints
 
 SIZE, WINDOW = 50, 5
 NEGATIVES, NOISE_WORDS = 15, 64  # the weight of the noise, and how many words estimate it

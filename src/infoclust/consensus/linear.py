@@ -9,9 +9,9 @@ from sklearn.dummy import DummyClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from infoclust._types import Floats, Ints
-from infoclust.consensus.corpus import Corpus
-from infoclust.consensus.neighbors import Neighbors, joint_points
+from infoclust._utils.types import Floats, Ints
+from infoclust.text.corpus import Corpus
+from infoclust.text.neighbors import Neighbors, joint_points
 
 _OWN_SHARE = 0.25
 

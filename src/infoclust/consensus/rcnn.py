@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from infoclust._devices import seeded
-from infoclust._types import Floats, Ints
-from infoclust.consensus.corpus import Corpus
+from infoclust._nn.devices import seeded
+from infoclust._utils.types import Floats, Ints
+from infoclust.text.corpus import Corpus
 
 WORD_SIZE, CONTEXT_SIZE, FEATURES = 100, 50, 200
 PIECE = 16  # words

@@ -15,15 +15,15 @@ from sklearn.cluster import KMeans, kmeans_plusplus
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import normalize
 
-from infoclust._arrays import by_size
-from infoclust._types import Floats, Ints
-from infoclust._validation import check_choice
+from infoclust._utils.arrays import by_size
+from infoclust._utils.types import Floats, Ints
+from infoclust._utils.validation import check_choice
 from infoclust.consensus.agreement import NONE, rename
-from infoclust.consensus.corpus import Corpus, main_axes
-from infoclust.consensus.neighbors import joint_points, smoothed
-from infoclust.consensus.related import generality
 from infoclust.generative.clustering import GenerativeClustering
 from infoclust.kl.clustering import KLClustering
+from infoclust.text.corpus import Corpus, main_axes
+from infoclust.text.neighbors import joint_points, smoothed
+from infoclust.text.related import generality
 
 
 def _k_means(rows: Any, k: int, corpus: Corpus, n_init: int = 10) -> Ints:
@@ -154,7 +154,7 @@ def view_labels(view: Any, corpus: Corpus, k: int) -> Ints:
     if isinstance(view, str):
         labels = VIEWS[view](corpus, k)
     elif hasattr(view, "fit_predict"):
-        from infoclust._devices import seeded
+        from infoclust._nn.devices import seeded
 
         with seeded(corpus.seed):
             labels = _seeded_copy(view, corpus.seed).fit_predict(_input_for(view, corpus))

@@ -10,9 +10,9 @@ import jupytext
 import nbformat
 from nbconvert import HTMLExporter
 
+from infoclust._utils.atomic import replacing
 from infoclust.course.runner import execute
 from infoclust.course.shelf import find_notebook
-from infoclust.files.writing import replacing
 
 _PAGE = """<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><title>{title}</title>

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from infoclust._types import Ints, Seed
-from infoclust._validation import check_choice, check_counts, draw_seed
+from infoclust._utils.types import Ints, Seed
+from infoclust._utils.validation import check_choice, check_counts, draw_seed
 from infoclust.datasets import files, readers
 
 _REUTERS = (

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.linalg import block_diag
 
-from infoclust._types import Floats, Ints, Seed
-from infoclust._validation import check_amounts, check_counts, draw_seed
+from infoclust._utils.types import Floats, Ints, Seed
+from infoclust._utils.validation import check_amounts, check_counts, draw_seed
 
 
 def gstm(

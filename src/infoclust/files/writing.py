@@ -2,30 +2,17 @@
 
 import json
 import re
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime, time
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from infoclust._utils.atomic import replacing
+
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet")
 _SHEET_ROWS, _CELL_CHARACTERS = 2**20 - 1, 32_767
 _FORMULA = re.compile(r"\s*(=|[-+@](?![\d.,]*(?:[eE][-+]?\d+)?%?$))")  # a signed number is none
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a temporary path; what is written there takes the place of `path` if all goes well."""
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".infoclust-") as folder:
-        yield (unfinished := Path(folder, path.name))
-        if path.exists():  # a private file stays private
-            unfinished.chmod(path.stat().st_mode)
-        unfinished.replace(path)
 
 
 def check_fits(table: Any, path: Path) -> None:

@@ -14,9 +14,9 @@ from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_array, gen_batches
 
-from infoclust._arrays import sample_rows
-from infoclust._types import Floats, Ints
-from infoclust._validation import check_choice, check_counts
+from infoclust._utils.arrays import sample_rows
+from infoclust._utils.types import Floats, Ints
+from infoclust._utils.validation import check_choice, check_counts
 
 Pairwise: TypeAlias = Callable[..., Any]  # from (m, d) and (n, d) rows to an (m, n) matrix
 Settings: TypeAlias = Mapping[str, Any] | None

@@ -15,10 +15,10 @@ from sklearn.utils import Tags, gen_batches
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import ThreadpoolController
 
-from infoclust._arrays import by_size
-from infoclust._devices import pick_device, seeded
-from infoclust._types import Floats, Ints, Seed
-from infoclust._validation import (
+from infoclust._nn.devices import pick_device, seeded
+from infoclust._utils.arrays import by_size
+from infoclust._utils.types import Floats, Ints, Seed
+from infoclust._utils.validation import (
     check_amounts,
     check_choice,
     check_counts,

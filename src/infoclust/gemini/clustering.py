@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from infoclust._types import Floats
-from infoclust._validation import check_amounts, check_choice, check_counts
+from infoclust._utils.types import Floats
+from infoclust._utils.validation import check_amounts, check_choice, check_counts
 from infoclust.gemini.affinity import precomputed, precomputed_gram
 from infoclust.gemini.base import GeminiEstimator
 from infoclust.gemini.geometry import Geometry

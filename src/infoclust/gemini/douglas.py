@@ -11,8 +11,8 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.validation import check_is_fitted
 from torch import Tensor
 
-from infoclust._types import Floats
-from infoclust._validation import check_amounts, check_counts
+from infoclust._utils.types import Floats
+from infoclust._utils.validation import check_amounts, check_counts
 from infoclust.gemini.base import GeminiEstimator
 from infoclust.gemini.models import Model, parameter
 from infoclust.gemini.rows import column_names, standardise, warn_of_repeats

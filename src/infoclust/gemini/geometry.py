@@ -9,8 +9,8 @@ import torch
 from sklearn.preprocessing import StandardScaler
 from torch import Tensor
 
-from infoclust._arrays import sample_rows
-from infoclust._types import Floats
+from infoclust._utils.arrays import sample_rows
+from infoclust._utils.types import Floats
 from infoclust.gemini import objectives
 from infoclust.gemini.affinity import Affinity, nystroem_basis
 from infoclust.gemini.objectives import Distance

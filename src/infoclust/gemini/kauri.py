@@ -9,8 +9,8 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from infoclust._types import Ints, Seed
-from infoclust._validation import check_counts, check_enough_rows, draw_seed
+from infoclust._utils.types import Ints, Seed
+from infoclust._utils.validation import check_counts, check_enough_rows, draw_seed
 from infoclust.gemini.affinity import (
     Affinity,
     Pairwise,

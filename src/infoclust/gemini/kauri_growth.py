@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from infoclust._arrays import sample_rows
-from infoclust._types import Floats, Ints
+from infoclust._utils.arrays import sample_rows
+from infoclust._utils.types import Floats, Ints
 from infoclust.gemini import kauri_scans as scans
 from infoclust.gemini.affinity import Affinity
 from infoclust.gemini.rules import Node, Tree, column, round_between

@@ -8,8 +8,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from torch import Tensor
 
-from infoclust._arrays import sample_rows
-from infoclust._types import Ints
+from infoclust._utils.arrays import sample_rows
+from infoclust._utils.types import Ints
 from infoclust.gemini.models import Model
 
 _PAIRS_PER_STEP = 500

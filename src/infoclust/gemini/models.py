@@ -13,8 +13,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.extmath import row_norms
 from torch import Tensor, nn
 
-from infoclust._arrays import sample_rows
-from infoclust._types import Floats, Ints
+from infoclust._utils.arrays import sample_rows
+from infoclust._utils.types import Floats, Ints
 from infoclust.gemini.affinity import Pairwise, evaluate, nystroem_basis
 from infoclust.gemini.rows import standardise
 from infoclust.gemini.starts import Start

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import torch
 from torch import Tensor
 
-from infoclust._validation import check_choice
+from infoclust._utils.validation import check_choice
 from infoclust.gemini.transport import exact_wasserstein
 
 # From distributions p, (..., K, N), and q, to the (..., K, L) distances between them.

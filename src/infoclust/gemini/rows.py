@@ -9,8 +9,8 @@ from scipy import sparse
 from sklearn.utils.validation import validate_data
 from torch import Tensor
 
-from infoclust._types import Floats, Ints
-from infoclust._validation import refuse_texts, warn_of_fewer
+from infoclust._utils.types import Floats, Ints
+from infoclust._utils.validation import refuse_texts, warn_of_fewer
 
 
 def check_rows(estimator: Any, X: Any, reset: bool) -> Any:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from infoclust._arrays import by_size
-from infoclust._types import Ints
+from infoclust._utils.arrays import by_size
+from infoclust._utils.types import Ints
 
 
 @dataclass

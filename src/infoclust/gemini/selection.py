@@ -13,8 +13,8 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from infoclust._types import Ints
-from infoclust._validation import check_amounts, check_choice, check_counts
+from infoclust._utils.types import Ints
+from infoclust._utils.validation import check_amounts, check_choice, check_counts
 from infoclust.gemini.base import GeminiEstimator
 from infoclust.gemini.models import Network
 from infoclust.gemini.proximal import ProximalAscent, group_norms

@@ -9,8 +9,8 @@ from scipy import sparse
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
-from infoclust._arrays import sample_rows
-from infoclust._types import Floats, Ints
+from infoclust._utils.arrays import sample_rows
+from infoclust._utils.types import Floats, Ints
 
 # A typical row's lead in logits. Softer starts lose small clusters, and harder ones cannot move.
 _MARGIN = 4

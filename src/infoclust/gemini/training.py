@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from infoclust._types import Floats
+from infoclust._utils.types import Floats
 from infoclust.gemini.geometry import EVERY, Geometry
 from infoclust.gemini.models import Model
 from infoclust.gemini.objectives import Distance, gemini

@@ -11,8 +11,8 @@ from sklearn.base import BaseEstimator, ClusterMixin, clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from infoclust._types import Floats, Ints, Seed
-from infoclust._validation import (
+from infoclust._utils.types import Floats, Ints, Seed
+from infoclust._utils.validation import (
     check_choice,
     check_counts,
     check_enough_rows,
@@ -21,7 +21,7 @@ from infoclust._validation import (
 )
 from infoclust.generative.weights import clip_limits, importance_weights, log_proposal, query_focus
 from infoclust.kl.clustering import KLClustering
-from infoclust.kl.words import varied
+from infoclust.text.words import varied
 
 
 class GenerativeClustering(ClusterMixin, BaseEstimator):

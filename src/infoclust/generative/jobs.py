@@ -12,7 +12,7 @@ from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from torch import Tensor
 
-from infoclust.generative.backend import Tokens, padded
+from infoclust._nn.backend import Tokens, padded
 from infoclust.generative.language_model import LanguageModel, load_language_model
 from infoclust.generative.row_cache import RowCache
 

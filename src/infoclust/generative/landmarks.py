@@ -10,7 +10,7 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from infoclust._types import Floats
+from infoclust._utils.types import Floats
 
 
 class LandmarkScores:

@@ -9,11 +9,11 @@ from typing import Any
 
 import torch
 
-from infoclust._devices import has_fast_bfloat16, pick_device
-from infoclust._validation import check_choice
-from infoclust.generative.backend import Backend, Tokens
-from infoclust.generative.general import GeneralBackend
-from infoclust.generative.t5 import T5Backend, is_tunable
+from infoclust._nn.backend import Backend, Tokens
+from infoclust._nn.devices import has_fast_bfloat16, pick_device
+from infoclust._nn.general import GeneralBackend
+from infoclust._nn.t5 import T5Backend, is_tunable
+from infoclust._utils.validation import check_choice
 
 PRECISIONS = ("auto", "float32", "bfloat16")
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from infoclust.generative.backend import Tokens
+from infoclust._nn.backend import Tokens
 from infoclust.generative.language_model import LanguageModel
 
 # No one of these suits every corpus: keywords separate kinds of news, while a topic or a title

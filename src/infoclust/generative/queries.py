@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from infoclust.generative.backend import Tokens
+from infoclust._nn.backend import Tokens
 from infoclust.generative.language_model import LanguageModel
 
 TOP_K, TOP_P = 50, 0.99  # as in the paper

@@ -12,10 +12,10 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 from tqdm.auto import tqdm
 
-from infoclust._types import Floats, Seed
-from infoclust._validation import check_counts, check_texts, draw_seed
+from infoclust._nn.backend import Tokens
+from infoclust._utils.types import Floats, Seed
+from infoclust._utils.validation import check_counts, check_texts, draw_seed
 from infoclust.generative import jobs
-from infoclust.generative.backend import Tokens
 from infoclust.generative.landmarks import LandmarkScores, fidelity
 from infoclust.generative.prompts import (
     DEFAULT_PROMPTS,

@@ -6,7 +6,7 @@
 import numpy as np
 from scipy.special import rel_entr
 
-from infoclust._types import Floats
+from infoclust._utils.types import Floats
 
 
 def clip_limits(log_probs: Floats, n_deviations: float | None) -> Floats:

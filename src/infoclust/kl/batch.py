@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.special import entr
 
-from infoclust._types import Ints
+from infoclust._utils.types import Ints
 from infoclust.kl.information import cluster_joint, cross_entropy, row_entropies
 
 

@@ -11,9 +11,9 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from infoclust._arrays import sample_rows
-from infoclust._types import Floats, Ints, Seed
-from infoclust._validation import (
+from infoclust._utils.arrays import sample_rows
+from infoclust._utils.types import Floats, Ints, Seed
+from infoclust._utils.validation import (
     check_choice,
     check_counts,
     check_enough_rows,

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import entr, rel_entr
 
-from infoclust._types import Floats, Ints
+from infoclust._utils.types import Floats, Ints
 
 # Stands in for a probability of zero, so that a missing word costs very much but not infinity.
 FLOOR = 1e-100

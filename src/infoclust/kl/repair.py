@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.special import entr
 
-from infoclust._types import Floats, Ints
+from infoclust._utils.types import Floats, Ints
 from infoclust.kl.information import cluster_joint, mutual_information, row_entropies
 from infoclust.kl.sequential import sequential_run
 

@@ -13,7 +13,7 @@ from typing import Any
 import numba
 import numpy as np
 
-from infoclust._types import Floats, Ints
+from infoclust._utils.types import Floats, Ints
 from infoclust.kl.information import cluster_joint, csr_parts
 
 _compiled = numba.njit(nogil=True, cache=True, fastmath={"contract"}, error_model="numpy")

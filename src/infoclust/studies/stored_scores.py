@@ -9,10 +9,10 @@ from typing import Any
 import h5py
 import numpy as np
 
-from infoclust._types import Floats, Ints
-from infoclust._validation import check_choice
+from infoclust._utils.atomic import replacing
+from infoclust._utils.types import Floats, Ints
+from infoclust._utils.validation import check_choice
 from infoclust.datasets import load_dataset
-from infoclust.files.writing import replacing
 
 FOLDER = Path(__file__).with_name("scores")
 # What `load_dataset` is given for each.

@@ -12,15 +12,13 @@ import joblib
 import pandas as pd
 from sklearn.utils.parallel import Parallel, delayed  # these hand warning filters to the workers
 
-from infoclust._validation import check_choice, check_counts, check_seed
+from infoclust._utils.validation import check_choice, check_counts, check_seed
 
 T = TypeVar("T")
 CACHE = Path("results/cache")
 _PACKAGE = Path(__file__).parents[1]
-_METHODS = (
-    *(f"{folder}/*.py" for folder in ("consensus", "gemini", "generative", "kl")),
-    *("_[a-z]*.py", "datasets/synthetic.py", "documents.py", "embeddings.py", "metrics.py"),
-)
+_FOLDERS = ("_nn", "_utils", "consensus", "documents", "gemini", "generative", "kl", "text")
+_METHODS = (*(f"{folder}/*.py" for folder in _FOLDERS), "datasets/synthetic.py", "metrics.py")
 
 
 class Study:

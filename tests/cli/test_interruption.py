@@ -7,15 +7,15 @@ import sys
 import pytest
 
 from infoclust import QueryScorer, cluster_documents, load_dataset, read_table
+from infoclust._nn.t5 import T5Backend
 from infoclust.cli import main
-from infoclust.generative.t5 import T5Backend
 
 # The third batch is scored, and the signal comes before it can be stored.
 SCRIPT = """
 import signal, sys
 from infoclust import QueryScorer
 from infoclust.cli import main
-from infoclust.generative.t5 import T5Backend
+from infoclust._nn.t5 import T5Backend
 
 QueryScorer.__init__.__defaults__ = (sys.argv[1],)
 QueryScorer.__init__.__kwdefaults__["n_queries"] = 12

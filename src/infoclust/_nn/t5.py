@@ -16,9 +16,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from infoclust._layers import ACTIVATIONS, PackedLinear, attend, split_heads
-from infoclust.generative.backend import NextLogits, Tokens, padded
-from infoclust.generative.prefix_tree import PrefixTree, prefix_trees
+from infoclust._nn.backend import NextLogits, Tokens, padded
+from infoclust._nn.layers import ACTIVATIONS, PackedLinear, attend, split_heads
+from infoclust._nn.prefix_tree import PrefixTree, prefix_trees
 
 _HIDDEN = -1e9  # added to the attention score of a position that may not be seen
 

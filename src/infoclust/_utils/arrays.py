@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from infoclust._types import Ints
+from infoclust._utils.types import Ints
 
 
 def by_size(labels: Ints) -> Ints:

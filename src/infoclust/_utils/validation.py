@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from infoclust._types import Seed
+from infoclust._utils.types import Seed
 
 
 def check_texts(texts: Iterable[str]) -> list[str]:

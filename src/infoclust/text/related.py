@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from infoclust._types import Floats
-from infoclust.consensus.neighbors import nearest, shares_at
+from infoclust._utils.types import Floats
+from infoclust.text.neighbors import nearest, shares_at
 
 _CANDIDATES, _PER_DOCUMENT = 2000, 50
 
 
 def embed(texts: Any) -> Floats:
     """Return the default sentence embeddings."""
-    from infoclust.embeddings import SentenceEmbedder  # deferred: torch is slow to import
+    from infoclust.text.embeddings import SentenceEmbedder  # deferred: torch is slow to import
 
     return SentenceEmbedder().transform(texts)
 

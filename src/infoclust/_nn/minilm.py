@@ -17,7 +17,7 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional
 
-from infoclust._layers import PackedLinear, attend, split_heads
+from infoclust._nn.layers import PackedLinear, attend, split_heads
 
 NAME = "sentence-transformers/all-MiniLM-L6-v2"
 _LAYERS, _HEADS, _WIDTH = 6, 12, 384

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from infoclust.generative.backend import Tokens
+from infoclust._nn.backend import Tokens
 
 
 @dataclass

@@ -10,23 +10,23 @@ import pandas as pd
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import normalize
 
-from infoclust._methods import METHODS
-from infoclust._types import Floats, Ints, Seed
-from infoclust._validation import (
+from infoclust._utils.types import Floats, Ints, Seed
+from infoclust._utils.validation import (
     check_choice,
     check_counts,
     check_enough_rows,
     check_texts,
     draw_seed,
 )
-from infoclust.cluster_count import Suggestion, suggest_n_clusters
 from infoclust.consensus.clustering import ConsensusClustering
-from infoclust.consensus.corpus import Corpus
 from infoclust.consensus.linear import LinearNetwork
+from infoclust.documents import METHODS
+from infoclust.documents.cluster_count import Suggestion, suggest_n_clusters
 from infoclust.generative.clustering import GenerativeClustering
 from infoclust.kl.clustering import KLClustering
 from infoclust.kl.information import cluster_joint, telling_columns
-from infoclust.kl.words import varied
+from infoclust.text.corpus import Corpus
+from infoclust.text.words import varied
 
 RECIPES: dict[str, dict[str, Any]] = {
     # Plain "kl" takes over where the other two fail, as in a language that the embedder lacks.

@@ -6,7 +6,7 @@ import pytest
 from sklearn.feature_extraction.text import CountVectorizer
 
 from infoclust import KLClustering, WordCounter, load_dataset
-from infoclust.kl.words import tokenize
+from infoclust.text.words import tokenize
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from infoclust._arrays import sample_rows
-from infoclust._types import Floats, Ints
+from infoclust._utils.arrays import sample_rows
+from infoclust._utils.types import Floats, Ints
 
 MAX_ANCHORS = 20_000  # neighbours are sought among so many documents, which keeps time linear
 NEIGHBORS = 20

@@ -7,7 +7,7 @@ from sentence_transformers import SentenceTransformer
 from sklearn.pipeline import make_pipeline
 
 from infoclust import GeminiClustering, SentenceEmbedder, load_dataset
-from infoclust._minilm import NAME, MiniLM
+from infoclust._nn.minilm import NAME, MiniLM
 
 
 def test_the_vectors_are_those_of_sentence_transformers(documents):

@@ -44,7 +44,9 @@ def cluster_file(arguments: Namespace) -> None:
     print(f"Read {len(texts):,} documents from the column {column.name!r:.60}.", flush=True)
     if (seconds := expected_seconds(texts, arguments.method)) >= _LONG_SECONDS:
         print(f"Expect {_duration(seconds)} to {_duration(3 * seconds)} on a laptop.", flush=True)
-    from infoclust.documents import cluster_documents  # deferred, so that errors above are quick
+    from infoclust.documents.recipes import (
+        cluster_documents,  # deferred, so that errors above are quick
+    )
 
     task = texts, arguments.k, arguments.method, arguments.seed
     keeping = _resumable(out) if arguments.method == "generative" else nullcontext()

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from infoclust.generative.backend import NextLogits, Tokens
+from infoclust._nn.backend import NextLogits, Tokens
 
 _STEMS_AT_ONCE = 32
 

@@ -14,8 +14,8 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.utils.validation import check_is_fitted
 
-from infoclust._types import Ints
-from infoclust._validation import check_counts, check_texts
+from infoclust._utils.types import Ints
+from infoclust._utils.validation import check_counts, check_texts
 
 _UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&\w]"
 _KATAKANA = r"[\p{Katakana}ー]"

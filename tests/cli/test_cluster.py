@@ -4,7 +4,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from infoclust import cluster_command, cluster_documents, load_dataset, read_table
+from infoclust import cluster_documents, load_dataset, read_table
+from infoclust.cli import cluster as cluster_command
 from infoclust.cli import main
 
 

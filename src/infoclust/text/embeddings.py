@@ -9,10 +9,10 @@ import torch
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
-from infoclust import _minilm
-from infoclust._devices import has_fast_bfloat16, pick_device
-from infoclust._types import Floats
-from infoclust._validation import check_counts, check_texts
+from infoclust._nn import minilm
+from infoclust._nn.devices import has_fast_bfloat16, pick_device
+from infoclust._utils.types import Floats
+from infoclust._utils.validation import check_counts, check_texts
 
 _CHARACTERS_PER_TOKEN = 32  # far more than any text averages; spares tokenising what is not read
 
@@ -35,7 +35,7 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
 
     def __init__(
         self,
-        model: str = _minilm.NAME,
+        model: str = minilm.NAME,
         *,
         max_tokens: int | None = None,
         device: str = "auto",
@@ -108,6 +108,6 @@ class _AnyModel:
 
 
 @lru_cache(maxsize=1)
-def _load(name: str, device: torch.device) -> _minilm.MiniLM | _AnyModel:
+def _load(name: str, device: torch.device) -> minilm.MiniLM | _AnyModel:
     dtype = torch.bfloat16 if has_fast_bfloat16(device) else torch.float32
-    return _minilm.MiniLM(dtype, device) if name == _minilm.NAME else _AnyModel(name, dtype, device)
+    return minilm.MiniLM(dtype, device) if name == minilm.NAME else _AnyModel(name, dtype, device)

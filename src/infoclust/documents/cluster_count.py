@@ -10,12 +10,12 @@ from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import adjusted_mutual_info_score
 
-from infoclust._arrays import sample_rows
-from infoclust._types import Seed
-from infoclust._validation import check_counts, check_texts, draw_seed
-from infoclust.consensus.corpus import Corpus
+from infoclust._utils.arrays import sample_rows
+from infoclust._utils.types import Seed
+from infoclust._utils.validation import check_counts, check_texts, draw_seed
 from infoclust.consensus.views import lsa_view
 from infoclust.kl.clustering import KLClustering
+from infoclust.text.corpus import Corpus
 
 CANDIDATES = (*range(2, 11), 12, 15, 20, 25, 30, 40, 50)
 _SAMPLE, _SMALLEST_MEAN_SIZE, _SHUFFLES = 3000, 8, 4

@@ -3,7 +3,8 @@ import pickle
 import numpy as np
 import pytest
 
-from infoclust import cluster_count, cluster_documents, suggest_n_clusters
+from infoclust import cluster_documents, suggest_n_clusters
+from infoclust.documents import cluster_count
 
 
 def planted(k, seed, n=40):

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from infoclust import __version__
-from infoclust._methods import METHODS
 from infoclust.course.results import cell_text
 from infoclust.course.shelf import copy_course, find_notebook
+from infoclust.documents import METHODS
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -95,7 +95,7 @@ def _count(text: str) -> int | str:
 
 
 def _cluster(arguments: argparse.Namespace) -> None:
-    from infoclust.cluster_command import cluster_file
+    from infoclust.cli.cluster import cluster_file
 
     cluster_file(arguments)
 

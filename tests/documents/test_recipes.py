@@ -5,9 +5,10 @@ import pytest
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import roc_auc_score
 
-from infoclust import cluster_documents, clustering_scores, embeddings, load_dataset
+from infoclust import cluster_documents, clustering_scores, load_dataset
 from infoclust.consensus.agreement import align
 from infoclust.documents import METHODS
+from infoclust.text import embeddings
 
 quick = pytest.mark.parametrize("method", [m for m in METHODS if m != "generative"])
 

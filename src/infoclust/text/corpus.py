@@ -10,9 +10,9 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from infoclust._types import Floats, Ints
-from infoclust.consensus.related import embed, related_words
-from infoclust.kl.words import WordCounter
+from infoclust._utils.types import Floats, Ints
+from infoclust.text.related import embed, related_words
+from infoclust.text.words import WordCounter
 
 LSA_SIZE = 100
 

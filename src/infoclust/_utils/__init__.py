@@ -1,0 +1,1 @@
+"""Plumbing that every layer shares: validation, arrays, type names and atomic writes."""

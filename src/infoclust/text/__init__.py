@@ -1,0 +1,1 @@
+"""From texts to rows of numbers: cleaning, language, words, embeddings and neighbours."""
