@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from infoclust._nn.devices import seeded
+from infoclust._nn.seeding import seeded
 from infoclust._utils.types import Floats
 
 UNITS = 100

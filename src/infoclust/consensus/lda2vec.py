@@ -5,7 +5,7 @@ import torch
 from torch import nn
 from torch.nn.functional import embedding, logsigmoid
 
-from infoclust._nn.devices import seeded
+from infoclust._nn.seeding import seeded
 from infoclust._utils.types import Floats, Ints
 
 SIZE, WINDOW = 50, 5

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from infoclust._nn.devices import seeded
+from infoclust._nn.seeding import seeded
 from infoclust._utils.types import Floats, Ints
 from infoclust.text.corpus import Corpus
 

@@ -15,7 +15,8 @@ from sklearn.utils import Tags, gen_batches
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import ThreadpoolController
 
-from infoclust._nn.devices import pick_device, seeded
+from infoclust._nn.devices import pick_device
+from infoclust._nn.seeding import seeded
 from infoclust._utils.arrays import by_size
 from infoclust._utils.types import Floats, Ints, Seed
 from infoclust._utils.validation import (

@@ -1,0 +1,86 @@
+"""Settings that belong to the whole process, changed so that fits can run in several threads.
+
+The usual way, to save a setting and put it back afterwards, fails when threads overlap: the second
+saves what the first has changed, and puts that back for good. scikit-learn does so with the warning
+filters whenever it checks an array, and with the BLAS thread limit in k-means. Here the first
+thread to arrive saves a setting, and the last to leave puts it back. No thread waits for another.
+"""
+
+import threading
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextvars import ContextVar
+from functools import cache
+
+import scipy.linalg  # noqa: F401  # SciPy has a BLAS of its own, which must be loaded to be found
+from threadpoolctl import ThreadpoolController
+
+_ignored: ContextVar[tuple[type[Warning], ...]] = ContextVar("ignored", default=())
+
+
+class _Shared:
+    """A context that stays open for as long as any thread is inside it."""
+
+    def __init__(self, make: Callable[[], AbstractContextManager[object]]) -> None:
+        self._make, self._open = make, ExitStack()
+        self._lock, self._users = threading.Lock(), 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._open.enter_context(self._make())
+            self._users += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._open.close()
+
+
+class _AsksTheThread(type):
+    def __subclasscheck__(cls, category: type) -> bool:
+        return issubclass(category, _ignored.get())
+
+
+class _IgnoredHere(Warning, metaclass=_AsksTheThread):
+    """In a filter, this category matches whatever the thread that warns is `ignoring`."""
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+_filters = _Shared(lambda: warnings.catch_warnings(action="ignore", category=_IgnoredHere))
+_blas_limit = _Shared(lambda: _blas().limit(limits=None))
+_blas_limit_of_one = _Shared(lambda: _blas().limit(limits=1))
+
+
+@contextmanager
+def keeping_settings() -> Iterator[None]:
+    """Leave the warning filters and the BLAS thread limit as they were, however threads overlap.
+
+    Put `@keeping_settings()` above any public method that calls scikit-learn.
+    """
+    with _filters, _blas_limit:
+        yield
+
+
+@contextmanager
+def ignoring(category: type[Warning]) -> Iterator[None]:
+    """Ignore this thread's warnings of one `category`. Other threads still hear their own."""
+    with keeping_settings():
+        token = _ignored.set((*_ignored.get(), category))
+        try:
+            yield
+        finally:
+            _ignored.reset(token)
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Leave the cores to torch: the idle threads of NumPy's BLAS would spin on them."""
+    with keeping_settings(), _blas_limit_of_one:
+        yield
