@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock
+WRITE_TWIN := $(BIN)/python -m infoclust.course.shelf
 JUPYTER ?= $(BIN)/jupyter
 LESSONS ?= $(basename $(notdir $(wildcard notebooks/*.py)))
 PAPERS ?= $(basename $(notdir $(wildcard notebooks/reproductions/*.py)))
@@ -35,18 +36,17 @@ bench: .venv/installed  ## each method beside its peer; ONLY="kl scorer" picks s
 	$(INSTALL) --editable ".[bench]"
 	$(BIN)/python -m benchmarks $(ONLY)
 
-# The source is touched because Jupytext will not open a pair whose .ipynb is the newer.
 notebooks: .venv/installed  ## execute the .py sources again into their .ipynb twins
 	for name in $(LESSONS); do \
-	  $(BIN)/infoclust run notebooks/$$name.py && cp results/$$name.ipynb notebooks/ || exit; \
-	  touch notebooks/$$name.py; \
+	  $(BIN)/infoclust run notebooks/$$name.py && \
+	  $(WRITE_TWIN) results/$$name.ipynb notebooks/$$name.ipynb || exit; \
 	done
 
 reproduce: .venv/installed  ## the reproductions at full scale, resumably; PAPERS=gemini picks some
 	for name in $(PAPERS); do \
-	  $(BIN)/infoclust run reproductions/$$name -p scale full --timeout 0 || exit; \
-	  cp results/$$name.ipynb notebooks/reproductions/ && cp results/$$name.json docs/records/; \
-	  touch notebooks/reproductions/$$name.py; \
+	  $(BIN)/infoclust run reproductions/$$name -p scale full --timeout 0 && \
+	  $(WRITE_TWIN) results/$$name.ipynb notebooks/reproductions/$$name.ipynb && \
+	  cp results/$$name.json docs/records/ || exit; \
 	done
 	$(BIN)/python docs/fill_results.py
 

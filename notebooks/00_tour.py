@@ -264,7 +264,7 @@ scores.round(2)
 # `generative.log_probs_`, and `scorer="precomputed"` takes them in place of texts. What finer
 # subjects appear?
 
-# %% jupyter={"source_hidden": true, "outputs_hidden": true} tags=["solution"]
+# %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
 finer = GenerativeClustering(2 * k, scorer="precomputed", random_state=seed)
 finer.fit(generative.log_probs_)
 finer_names = [" | ".join(queries) for queries in finer.top_queries(3, generative.queries_)]
@@ -276,7 +276,7 @@ plt.show()
 # **2.** With your own documents there are no true topics. But you can ask how far two methods agree
 # with each other. Use `clustering_scores` on KL and generative clustering.
 
-# %% jupyter={"source_hidden": true, "outputs_hidden": true} tags=["solution"]
+# %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
 agreement = clustering_scores(labels["KL clustering"], labels["generative clustering"])
 pd.Series(agreement).round(2)
 

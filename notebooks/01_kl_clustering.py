@@ -378,7 +378,7 @@ plots.slider(show_reuters, n_clusters=range(2, 13))
 # **1.** We said that the mean is the best centre. Check it for the toy stories about oil: try a
 # thousand other centres near the mean, and compare the mean divergence to each.
 
-# %% jupyter={"source_hidden": true, "outputs_hidden": true} tags=["solution"]
+# %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
 members = toy[topic == 1]
 mean = members.mean(axis=0)
 best_rival = min(kl(members, rival).mean() for rival in rng.dirichlet(500 * mean, size=1000))
@@ -389,7 +389,7 @@ assert kl(members, mean).mean() <= best_rival
 # **2.** Cut every newsgroup post to its first 5, 20 or 80 words, and cluster again. How much text
 # does the method need?
 
-# %% jupyter={"source_hidden": true, "outputs_hidden": true} tags=["solution"]
+# %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
 by_length = {}
 for length in (5, 20, 80):
     openings = WordCounter().fit_transform(" ".join(text.split()[:length]) for text in posts.data)
@@ -402,7 +402,7 @@ pd.Series(by_length, name="NMI").rename_axis("words kept").round(2)
 # **3.** We gave every story the same weight $p(x)$. Weigh the Reuters stories by their lengths
 # instead, with `sample_weight`. Earnings reports are short: does that keep them in one cluster?
 
-# %% jupyter={"source_hidden": true, "outputs_hidden": true} tags=["solution"]
+# %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
 story_lengths = np.asarray(news_counts.sum(axis=1)).ravel()
 weighted = KLClustering(8, random_state=seed).fit(news_counts, sample_weight=story_lengths)
 is_earn = news.target == news.target_names.index("earn")

@@ -306,7 +306,7 @@ real.round(2)
 #
 # **1.** What happens at $\alpha = 0$? Predict which cluster each document goes to, then check.
 
-# %% jupyter={"source_hidden": true, "outputs_hidden": true} tags=["solution"]
+# %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
 # Every weight is 1, so the part of d that depends on the cluster is the same for all documents.
 chosen = estimate(draw_queries(300), alpha=0).argmin(axis=1)
 assert len(set(chosen)) == 1
@@ -316,7 +316,7 @@ print(f"All {len(chosen)} documents go to cluster {chosen[0]}.")
 # **2.** If the document could have queries of its own, drawn from $p(y \mid x)$, every weight would
 # be 1. How much does that estimate scatter, with 100 queries? Why do we not do it?
 
-# %% jupyter={"source_hidden": true, "outputs_hidden": true} tags=["solution"]
+# %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
 own = rng.choice(len(texts), (n_repeats, 100), p=np.exp(log_p[0]))
 private = (log_p[0, own] - log_c[right_cluster[0], own]).mean(axis=1)
 scatter = {"own queries": private.std(), "shared queries": unbiased.std()}

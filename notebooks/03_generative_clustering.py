@@ -366,7 +366,7 @@ pd.Series(on_posts, name="NMI").round(2)
 # reuse the rows of `weights`?
 
 
-# %% jupyter={"source_hidden": true, "outputs_hidden": true} tags=["solution"]
+# %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
 def split(members, depth, indent=""):
     """Print the tree below `members`, and return its leaves."""
     if depth == 0:
@@ -388,7 +388,7 @@ assert sorted(np.concatenate(leaves)) == list(range(len(scores)))
 # **2.** How many queries are needed? Cluster on 6, 30 and 300 columns of `scores` drawn at random,
 # five times each.
 
-# %% jupyter={"source_hidden": true, "outputs_hidden": true} tags=["solution"]
+# %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
 rng = np.random.default_rng(seed)
 by_queries = {
     n: np.mean([nmi(clusterer.fit_predict(rng.permutation(scores.T)[:n].T)) for _ in range(5)])

@@ -342,7 +342,7 @@ plt.show()
 # **1.** The middle group has the mean of the whole, but not its spread. Does the one-vs-all
 # *Wasserstein* objective keep it?
 
-# %% jupyter={"source_hidden": true, "outputs_hidden": true} tags=["solution"]
+# %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
 model = GeminiClustering(3, divergence="wasserstein", mode="ova", random_state=seed)
 by_mode["wasserstein ova"] = adjusted_rand_score(groups, model.fit_predict(row_of_three))
 ax = plots.plot_groups(row_of_three, model.labels_)
@@ -354,7 +354,7 @@ plt.show()
 # `l2` of its squared weights. This is *regularised information maximisation*, or RIM. Try it on
 # the digits from a random start, with a few values of `l2`.
 
-# %% jupyter={"source_hidden": true, "outputs_hidden": true} tags=["solution"]
+# %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
 rim = GeminiClustering(10, divergence="kl", mode="ova", init="random", random_state=seed)
 by_penalty = pd.Series({l2: ari_on_digits(rim.set_params(l2=l2)) for l2 in (0, 0.1, 1, 10)})
 by_penalty.rename_axis("l2").round(2).to_frame("ARI: a penalty helps, until it crushes the model")

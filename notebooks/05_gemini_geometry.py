@@ -337,7 +337,7 @@ plt.show()
 # **1.** A geodesic is only as good as its graph. Raise the moons' noise from 0.05 to 0.15. What
 # happens, and why?
 
-# %% jupyter={"source_hidden": true, "outputs_hidden": true} tags=["solution"]
+# %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
 blurred, moon = make_moons(400, noise=0.15, random_state=seed)
 labels = clusters(blurred, metric="geodesic", model="mlp", **transport)
 ari["noisy moons"] = adjusted_rand_score(moon, labels)
@@ -348,7 +348,7 @@ plt.show()
 # **2.** Add one stray point at (60, 0) to the three blobs that we began with. Cluster them with
 # k-means and with GEMINI, and count the points in each cluster. Which formula above explains it?
 
-# %% jupyter={"source_hidden": true, "outputs_hidden": true} tags=["solution"]
+# %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
 wild = np.vstack([blobs, [60, 0]])
 found = {
     "k-means": KMeans(3, n_init=10, random_state=seed).fit_predict(wild),

@@ -338,7 +338,7 @@ plt.show()
 #
 # **1.** We standardised the wines. Select features without doing so. What is kept, and why?
 
-# %% jupyter={"source_hidden": true, "outputs_hidden": true} tags=["solution"]
+# %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
 unscaled = SparseGeminiClustering(3, random_state=seed).fit(wines).get_feature_names_out()
 print("Kept:", *unscaled, "\nThe MMD is in the data's own units, so proline dwarfs the rest:")
 wines.std().nlargest(3).round(1).to_frame("standard deviation")
@@ -348,7 +348,7 @@ wines.std().nlargest(3).round(1).to_frame("standard deviation")
 # among 95 of noise, and try to find them with the MMD and with mutual information. Try
 # `model="mlp"` too, which is *LassoNet*: its hidden layer may use only the features that are kept.
 
-# %% jupyter={"source_hidden": true, "outputs_hidden": true} tags=["solution"]
+# %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
 from infoclust import celeux_one
 
 haystack, _ = celeux_one(300, p=95, random_state=seed)

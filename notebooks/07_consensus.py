@@ -280,7 +280,7 @@ pd.Series(weak, name="NMI").round(2)
 #
 # **1.** Does the RCNN earn its keep? Give the same two views to `network="linear"`.
 
-# %% jupyter={"source_hidden": true, "outputs_hidden": true} tags=["solution"]
+# %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
 linear = ConsensusClustering(k, views=[lsa, lda], network="linear", random_state=seed)
 nmi["linear, on the consensus"] = nmi_of(linear.fit_predict(posts.data))
 pd.Series(nmi, name="NMI").round(2)
@@ -289,7 +289,7 @@ pd.Series(nmi, name="NMI").round(2)
 # **2.** `cluster_documents(..., method="fast")` is a consensus of KL clustering and LSA, and it
 # names its clusters. Run it, and read the three posts that it is least sure of.
 
-# %% jupyter={"source_hidden": true, "outputs_hidden": true} tags=["solution"]
+# %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
 result = cluster_documents(posts.data, k, method="fast", random_state=seed)
 for row in np.argsort(result.confidence)[:3]:
     print(

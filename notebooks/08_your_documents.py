@@ -261,7 +261,7 @@ print("warning:", *(warning.message for warning in caught[:1]))
 # **1.** Without labels, how can you tell which clusters to trust? Run `"kl"` with another seed, and
 # count how its clusters overlap with those above.
 
-# %% jupyter={"source_hidden": true, "outputs_hidden": true} tags=["solution"]
+# %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
 second = cluster_documents(texts, len(result.names), "kl", seed + 1)
 overlap = pd.crosstab(result.labels, second.labels, rownames=["above"], colnames=["kl"])
 print("A row that falls into one column is a cluster that both methods find.")
@@ -270,7 +270,7 @@ overlap
 # %% [markdown]
 # **2.** The largest cluster may hide several subjects. Split it in two.
 
-# %% jupyter={"source_hidden": true, "outputs_hidden": true} tags=["solution"]
+# %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
 inside = documents.loc[documents["cluster"] == 0, "text"]
 parts = cluster_documents(inside, min(2, len(inside)), "kl", seed)
 show(parts.summary()[["name", "size", "top words"]])

@@ -1,6 +1,7 @@
 """The committed .ipynb files are what readers see on the web: current, whole and tidy."""
 
 import json
+import os
 import re
 
 import jupytext
@@ -9,7 +10,8 @@ import pytest
 
 from infoclust.course.parameters import declared_parameters
 from infoclust.course.results import recorded
-from infoclust.course.shelf import SHELF, shipped_names
+from infoclust.course.runner import run_notebook
+from infoclust.course.shelf import SHELF, copy_course, shipped_names, write_twin
 
 each_notebook = pytest.mark.parametrize("name", shipped_names())
 
@@ -19,17 +21,37 @@ def test_every_notebook_is_a_pair():
     assert sorted(t for t in twins if ".ipynb_checkpoints" not in t) == shipped_names() != []
 
 
+def opened(source, newer):
+    """Open a pair as JupyterLab does. Jupytext raises if the twin is newer and differs at all."""
+    pair = {kind: source.with_suffix(kind) for kind in (".py", ".ipynb")}
+    for kind, path in pair.items():
+        os.utime(path, (1e9 + 3600 * (kind == newer),) * 2)
+    manager = jupytext.TextFileContentsManager(root_dir=str(source.parent))
+    manager.notary.db_file, manager.notary.secret = ":memory:", b"not the user's own key"
+    return manager.get(pair[".ipynb"].name)["content"]
+
+
 @each_notebook
-def test_the_executed_twin_has_not_drifted(name):
-    source, twin = (
-        [
-            (cell.cell_type, cell.source, tags)
-            for cell in notebook.cells
-            if "injected-parameters" not in (tags := cell.metadata.get("tags", []))
-        ]
-        for notebook in (jupytext.read(SHELF / f"{name}.{kind}") for kind in ("py", "ipynb"))
-    )
-    assert twin == source, "run `make notebooks`, or `make reproduce`"
+@pytest.mark.parametrize("newer", [".py", ".ipynb"])
+def test_the_pair_matches_and_opens_whatever_its_file_times(name, newer, tmp_path):
+    """If this fails, run `make notebooks`, or put the keys of a cell's metadata in A-Z order."""
+    copy_course(tmp_path)
+    shown, twin = opened(tmp_path / f"{name}.py", newer), nbformat.read(SHELF / f"{name}.ipynb", 4)
+    assert [(cell.source, cell.get("outputs")) for cell in shown.cells] == [
+        (cell.source, cell.get("outputs")) for cell in twin.cells
+    ]
+
+
+def test_a_run_with_other_parameters_makes_a_twin_that_opens_and_names_them(tmp_path):
+    head = (SHELF / "00_tour.py").read_text("utf-8").partition("# %%")[0]
+    source = tmp_path / "demo.py"
+    source.write_text(head + '# %% tags=["parameters"]\nscale = "quick"\n\n# %%\nscale\n')
+    run_notebook(source, {"scale": "full"}, tmp_path / "results", None)
+    write_twin(tmp_path / "results/demo.ipynb", tmp_path / "demo.ipynb")
+    parameters, last = opened(source, newer=".ipynb").cells
+    assert 'scale = "full"' in parameters.outputs[0].text
+    assert last.outputs[0].data["text/plain"] == "'full'"
+    assert last.execution_count == last.outputs[0].execution_count == 2
 
 
 @each_notebook

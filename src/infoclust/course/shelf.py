@@ -1,6 +1,7 @@
 """The notebooks that ship with the package."""
 
 import shutil
+import sys
 from pathlib import Path
 
 _INSTALLED = Path(__file__).parents[1] / "notebooks"
@@ -40,7 +41,35 @@ def copy_course(folder: str | Path) -> tuple[list[str], list[str]]:
             kept.append(name)
             continue
         Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
-        for file in pair:  # the source last: Jupytext refuses a pair whose .ipynb is newer
+        for file in pair:
             shutil.copyfile(SHELF / file, Path(folder, file))
         copied.append(name)
     return copied, kept
+
+
+def write_twin(executed: str | Path, twin: str | Path) -> None:
+    """Save a notebook that `infoclust run` wrote as the twin of its source.
+
+    Jupytext opens a pair whose .ipynb is the newer only if both hold the same cells. So the cell
+    in which papermill overrides parameters becomes a printed note under the parameters.
+    """
+    import nbformat
+
+    notebook = nbformat.read(executed, 4)
+    cells: list[nbformat.NotebookNode] = []
+    for cell in notebook.cells:
+        if "injected-parameters" in cell.metadata.get("tags", []):
+            note = cell.source.replace("# Parameters", "The outputs below come from a run with:", 1)
+            cells[-1].outputs.append(nbformat.v4.new_output("stream", text=note))
+        else:
+            cells.append(cell)
+    for count, cell in enumerate((cell for cell in cells if cell.cell_type == "code"), 1):
+        for numbered in (cell, *cell.outputs):
+            if "execution_count" in numbered:
+                numbered.execution_count = count
+    notebook.cells = cells
+    nbformat.write(notebook, twin)
+
+
+if __name__ == "__main__":
+    write_twin(*sys.argv[1:])
