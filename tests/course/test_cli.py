@@ -1,9 +1,11 @@
 import json
+import sys
 
 import nbformat
 import pytest
 
 from infoclust.cli import main
+from infoclust.course.runner import execute
 from infoclust.course.shelf import shipped_names
 
 HEAD = """# %% tags=["parameters"]
@@ -50,6 +52,22 @@ def test_a_run_writes_three_files_and_a_failed_one_spares_them(run, tmp_path):
     assert status == 1 and "ZeroDivisionError" in printed.err and printed.err.count("\n") == 1
     assert (tmp_path / "out/demo.failed.ipynb").exists()
     assert all(path.read_bytes() == content for path, content in before.items())
+
+
+def test_the_kernel_is_this_interpreter_whatever_python3_names(run, tmp_path, monkeypatch):
+    other = tmp_path / "jupyter/kernels/python3/kernel.json"
+    other.parent.mkdir(parents=True)
+    other.write_text(json.dumps({"argv": [str(tmp_path / "no-python")], "language": "python"}))
+    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path / "jupyter"))
+    status, _ = run("import sys; from infoclust import record; record(prefix=sys.prefix)")
+    report = json.loads((tmp_path / "out/demo.json").read_text())
+    assert status == 0 and report["results"] == {"prefix": sys.prefix}
+
+
+def test_the_kernel_can_start_in_another_folder(tmp_path):
+    cell = nbformat.v4.new_code_cell("import os; print(os.getcwd())")
+    executed = execute(nbformat.v4.new_notebook(cells=[cell]), {}, None, None, cwd=tmp_path)
+    assert tmp_path.samefile(executed.cells[0].outputs[0].text.strip())
 
 
 def test_a_cell_that_hangs_fails_the_run(run):

@@ -16,8 +16,11 @@ import jupytext
 import nbformat
 import papermill
 from jinja2 import DictLoader
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from nbconvert import HTMLExporter
+from traitlets import default
 from traitlets.config import Config
 
 from infoclust.course import BATCH_VARIABLE
@@ -42,6 +45,14 @@ Solution</summary>{{ super() }}</details>
 
 class NotebookError(RuntimeError):
     """A notebook stopped before its end."""
+
+
+class _OwnKernel(AsyncKernelManager):
+    """Searches no folder for kernels, so that "python3" is the ipykernel of this interpreter."""
+
+    @default("kernel_spec_manager")
+    def _no_installed_kernels(self) -> KernelSpecManager:
+        return KernelSpecManager(kernel_dirs=[])
 
 
 def run_notebook(
@@ -83,9 +94,17 @@ def run_notebook(
 
 
 def execute(
-    notebook: Any, overrides: dict[str, Any], timeout: int | None, failed: Path | None
+    notebook: Any,
+    overrides: dict[str, Any],
+    timeout: int | None,
+    failed: Path | None,
+    *,
+    cwd: str | Path | None = None,
 ) -> Any:
-    """Return the executed `notebook`. If it stops early, it is kept in the file `failed`."""
+    """Return the executed `notebook`. If it stops early, it is kept in the file `failed`.
+
+    The kernel starts in the folder `cwd`, which is the current one by default.
+    """
     with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, _KERNEL_ENVIRONMENT):
         working = Path(folder, "notebook.ipynb")
         nbformat.write(notebook, working)
@@ -96,7 +115,9 @@ def execute(
                 overrides,
                 kernel_name="python3",
                 language="python",
+                resources={"metadata": {"path": str(cwd)}} if cwd else {},
                 execution_timeout=timeout,
+                kernel_manager_class=_OwnKernel,
                 config=Config(KernelManager={"transport_encryption": "auto"}),
                 progress_bar=sys.stderr.isatty(),
             )
