@@ -141,6 +141,15 @@ def test_another_process_repeats_the_fit_and_the_predictions(tmp_path):
     assert (np.loadtxt(io.StringIO(printed)) == [np.tile(m.labels_, 2) for m in models]).all()
 
 
+@pytest.mark.parametrize("name", [*MAKERS, "categorical"])
+def test_only_the_kernel_model_keeps_training_rows(name):
+    rows = np.random.default_rng(0).normal(size=(520, 2))
+    free = GeminiClustering(2, model="categorical", n_init=1, random_state=0)
+    model = free if name == "categorical" else make(name, 2)
+    saved = pickle.dumps(model.set_params(**{} if name == "kauri" else {"max_iter": 2}).fit(rows))
+    assert sum(value.tobytes() in saved for value in rows[:, 0]) == (500 if name == "kernel" else 0)
+
+
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 @pytest.mark.parametrize("name", [name for name in MAKERS if name != "kauri"])
 def test_a_model_trained_on_a_gpu_holds_nothing_there(name):

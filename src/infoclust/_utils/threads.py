@@ -3,7 +3,7 @@
 The usual way, to save a setting and put it back afterwards, fails when threads overlap: the second
 saves what the first has changed, and puts that back for good. scikit-learn does so with the warning
 filters whenever it checks an array, and with the BLAS thread limit in k-means. Here the first
-thread to arrive saves a setting, and the last to leave puts it back. No thread waits for another.
+thread to arrive saves a setting, and the last to leave puts it back.
 """
 
 import threading
@@ -53,9 +53,19 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
+@contextmanager
+def _restoring_blas() -> Iterator[None]:
+    saved = _blas().limit(limits=None)
+    try:
+        yield
+    finally:
+        with saved:  # threadpoolctl needs one thread to both enter and leave, and leaving restores
+            pass
+
+
 _filters = _Shared(lambda: warnings.catch_warnings(action="ignore", category=_IgnoredHere))
-_blas_limit = _Shared(lambda: _blas().limit(limits=None))
-_blas_limit_of_one = _Shared(lambda: _blas().limit(limits=1))
+_blas_limit = _Shared(_restoring_blas)
+_blas_turn = threading.RLock()
 
 
 @contextmanager
@@ -81,6 +91,10 @@ def ignoring(category: type[Warning]) -> Iterator[None]:
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """Leave the cores to torch: the idle threads of NumPy's BLAS would spin on them."""
-    with keeping_settings(), _blas_limit_of_one:
+    """Leave the cores to torch: the idle threads of NumPy's BLAS would spin on them.
+
+    Threads take turns here. Otherwise the first to finish would lift the limit for the others, and
+    their rounding would depend on when it did.
+    """
+    with keeping_settings(), _blas_turn, _blas().limit(limits=1):
         yield

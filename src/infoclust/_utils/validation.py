@@ -1,14 +1,26 @@
 """Checks on what users pass in, shared by every estimator."""
 
+import inspect
 import warnings
 from collections.abc import Iterable, Mapping, Set
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 
 from infoclust._utils.types import Seed
+
+# What pandas calls the contents of a column -> what we call them, for those that are no amounts.
+_NOT_NUMBERS = {
+    "categorical": "categories",
+    "interval": "categories",
+    "string": "text",
+    "bytes": "text",
+    **dict.fromkeys(["date", "datetime", "datetime64", "period", "time"], "dates or times"),
+    **dict.fromkeys(["timedelta", "timedelta64"], "durations"),
+}
 
 
 def check_texts(texts: Iterable[str]) -> list[str]:
@@ -42,6 +54,29 @@ def refuse_texts(X: Any, advice: str) -> None:
         raise ValueError(advice)
 
 
+def refuse_non_numbers(X: Any) -> None:
+    """Refuse a column of categories, text or dates, even if it could be read as numbers.
+
+    >>> refuse_non_numbers(pd.DataFrame({"age": [31, 58], "zip": pd.Categorical([10115, 80331])}))
+    Traceback (most recent call last):
+    ValueError: Column 'zip' holds categories, not numbers. Drop it, or ...
+    """
+    if not isinstance(X, pd.DataFrame):
+        array = np.asarray(X)  # a sparse matrix has no dimensions here
+        if array.ndim != 2 or array.dtype.kind in "biufc":
+            return
+        X = pd.DataFrame(X if isinstance(X, list) else array).add_prefix("x")
+    for name, column in X.items():
+        kind = _NOT_NUMBERS.get(pd.api.types.infer_dtype(column))
+        if column.dtype == object and any(isinstance(value, str) for value in column):
+            kind = "text"
+        if kind:
+            raise ValueError(
+                f"Column {name!r} holds {kind}, not numbers. Drop it, or turn it into numbers: "
+                "pandas.get_dummies does that for categories, and pandas.to_numeric for amounts."
+            )
+
+
 def check_counts(**values: object) -> None:
     """Refuse any of the named parameters that is not a whole number from 1 up."""
     for name, value in values.items():
@@ -68,11 +103,19 @@ def check_enough_rows(n_samples: int, n_clusters: int) -> None:
         raise ValueError(f"n_samples={n_samples} should be >= n_clusters={n_clusters}.")
 
 
+def warn_caller(message: str, category: type[Warning] = UserWarning) -> None:
+    """Warn, and point at the line that called this package, however deep inside it we are."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").startswith(("infoclust.", "contextlib")):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)
+
+
 def warn_of_fewer(found: int, n_clusters: int, cause: str) -> None:
     """Warn, with its `cause`, if a fit found fewer clusters than were asked for."""
     if found < n_clusters:
         message = f"Found {found} clusters, not n_clusters={n_clusters}: {cause}."
-        warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        warn_caller(message, ConvergenceWarning)
 
 
 def check_seed(random_state: object) -> None:

@@ -13,6 +13,7 @@ UNITS = 100
 BATCH, STEPS, PASSES = 128, 800, 15  # at least so many steps, and so many passes over the documents
 
 
+@torch.enable_grad()
 def docnade(counts: Any, seed: int) -> Floats:
     """Train on sparse (documents, words) counts; return each document's hidden units.
 
@@ -23,15 +24,14 @@ def docnade(counts: Any, seed: int) -> Floats:
     The order of the earlier words does not matter, and any later word is as likely to come next.
     So a step cuts each document at one random place, and predicts all the later words at once.
     """
+    (n, n_words), rng = counts.shape, np.random.default_rng(seed)
     with seeded(seed):
-        return _train(counts, np.random.default_rng(seed))
-
-
-def _train(counts: Any, rng: np.random.Generator) -> Floats:
-    n, n_words = counts.shape
-    read = nn.EmbeddingBag(n_words, UNITS, mode="sum", include_last_offset=True)
-    c, write = nn.Parameter(torch.zeros(UNITS)), nn.Linear(UNITS, n_words)
-    nn.init.normal_(read.weight, std=0.01)
+        read = nn.EmbeddingBag(
+            n_words, UNITS, mode="sum", include_last_offset=True, dtype=torch.float32
+        )
+        write = nn.Linear(UNITS, n_words, dtype=torch.float32)
+        nn.init.normal_(read.weight, std=0.01)
+    c = nn.Parameter(torch.zeros(UNITS, dtype=torch.float32))
     write.bias.data = torch.tensor(np.log(counts.sum(0) + 1), dtype=torch.float32)
 
     def hidden(rows: Any, seen: Any) -> torch.Tensor:

@@ -5,7 +5,6 @@ import torch
 from torch import nn
 from torch.nn.functional import embedding, logsigmoid
 
-from infoclust._nn.seeding import seeded
 from infoclust._utils.types import Floats, Ints
 
 SIZE, WINDOW = 50, 5
@@ -14,26 +13,24 @@ BATCH, STEPS, PASSES = 4096, 1200, 5  # at least so many steps, and so many pass
 PRIOR_WEIGHT = 0.01  # any stronger, and documents settle on topics before those mean anything
 
 
+@torch.enable_grad()
 def lda2vec(sequences: list[Ints], start: Floats, n_topics: int, seed: int) -> Floats:
     """Train on documents of word numbers, from (words, SIZE) vectors; return document vectors.
 
     A document's vector is softmax(its weights) @ topics. That plus a word's vector must tell the
     words near it from noise. A Dirichlet prior of concentration 1 / n_topics favours few topics.
     """
-    with seeded(seed):
-        return _train(sequences, start, n_topics, np.random.default_rng(seed))
-
-
-def _train(sequences: list[Ints], start: Floats, n_topics: int, rng: np.random.Generator) -> Floats:
+    rng, generator = np.random.default_rng(seed), torch.Generator().manual_seed(seed)
     tokens, lengths = np.concatenate(sequences), np.array([len(words) for words in sequences])
     owners, ends = np.repeat(np.arange(len(lengths)), lengths), lengths.cumsum()
     noise = np.bincount(tokens, minlength=len(start)) ** 0.75
     noise = np.cumsum(noise / noise.sum())
 
     pivots, targets = (nn.Parameter(torch.tensor(start).float() * scale) for scale in (0.1, 1))
-    topics = nn.Parameter(0.3 * torch.randn(n_topics, SIZE))
-    weights = nn.Parameter(torch.zeros(len(lengths), n_topics))
-    bias = nn.Parameter(torch.full((), -np.log(NEGATIVES)))
+    draws = torch.randn(n_topics, SIZE, generator=generator, dtype=torch.float32)
+    topics = nn.Parameter(0.3 * draws)
+    weights = nn.Parameter(torch.zeros(len(lengths), n_topics, dtype=torch.float32))
+    bias = nn.Parameter(torch.full((), -np.log(NEGATIVES), dtype=torch.float32))
     optimizer = torch.optim.Adam([pivots, targets, topics, weights, bias], 0.01, fused=True)
 
     size = int(np.clip(len(tokens) // 40, 256, BATCH))  # many more passes would memorise words

@@ -14,6 +14,7 @@ from infoclust.text.corpus import Corpus
 
 WORD_SIZE, CONTEXT_SIZE, FEATURES = 100, 50, 200
 PIECE = 16  # words
+DROPOUT = 0.3  # the share of the features that each training example goes without
 BATCH, PIECES_PER_EXAMPLE = 64, 8
 MAX_CHECKS, PATIENCE = 30, 3  # on the held-aside samples
 _PIECES_AT_ONCE = 1024
@@ -31,9 +32,11 @@ class RCNN(nn.Module):
         super().__init__()
         vectors = torch.tensor(np.pad(word_vectors, [(1, 0), (0, 0)])).float()  # 0 is padding
         self.words = nn.Embedding.from_pretrained(8 * vectors, padding_idx=0)
-        self.contexts = nn.RNN(WORD_SIZE, CONTEXT_SIZE, batch_first=True, bidirectional=True)
-        self.mix = nn.Linear(WORD_SIZE + 2 * CONTEXT_SIZE, FEATURES)
-        self.classes = nn.Sequential(nn.Dropout(0.3), nn.Linear(FEATURES, n_clusters))
+        self.contexts = nn.RNN(
+            WORD_SIZE, CONTEXT_SIZE, batch_first=True, bidirectional=True, dtype=torch.float32
+        )
+        self.mix = nn.Linear(WORD_SIZE + 2 * CONTEXT_SIZE, FEATURES, dtype=torch.float32)
+        self.classes = nn.Linear(FEATURES, n_clusters, dtype=torch.float32)
 
     def forward(self, pieces: Tensor) -> Tensor:
         """Return h for each of the (pieces, PIECE) runs of words."""
@@ -50,8 +53,8 @@ class RCNN(nn.Module):
         h = torch.cat([self(some) for some in pieces.split(_PIECES_AT_ONCE)])
         owners = torch.tensor(np.repeat(np.arange(len(documents)), [len(d) for d in documents]))
         words = (pieces > 0).sum(1, keepdim=True).float()
-        sums = torch.zeros(len(documents), FEATURES).index_add(0, owners, h * words)
-        return sums / torch.zeros(len(documents), 1).index_add(0, owners, words).clamp_min(1)
+        sums = h.new_zeros(len(documents), FEATURES).index_add(0, owners, h * words)
+        return sums / h.new_zeros(len(documents), 1).index_add(0, owners, words).clamp_min(1)
 
 
 class RecurrentNetwork:
@@ -59,22 +62,25 @@ class RecurrentNetwork:
 
     uses_embeddings = False
 
+    @torch.enable_grad()
     def fit(self, corpus: Corpus, targets: Ints, n_clusters: int) -> Self:
         """Learn the `targets` that are not -1, until a held-aside tenth of them gains no more."""
-        with seeded(corpus.seed):
-            self._train(corpus, targets, n_clusters)
-        return self
-
-    def _train(self, corpus: Corpus, targets: Ints, n_clusters: int) -> None:
         rng, documents = np.random.default_rng(corpus.seed), _pieces(corpus)
         train, held = _hold_aside(targets, rng)
         whole = [documents[row] for row in held]
-        model = RCNN(corpus.word_vectors(WORD_SIZE), n_clusters)
+        word_vectors = corpus.word_vectors(WORD_SIZE)
+        with seeded(corpus.seed):
+            model = RCNN(word_vectors, n_clusters)
+            generator = torch.Generator().set_state(torch.get_rng_state())  # carries on in private
         optimizer = torch.optim.Adam(model.parameters(), 0.003, fused=True)
         truth, self.history = torch.tensor(targets).long(), list[float]()
 
         def loss(rcnn: Any, rows: Ints, examples: list[Ints]) -> Tensor:
-            return nn.functional.cross_entropy(rcnn.classes(rcnn.pooled(examples)), truth[rows])
+            h = rcnn.pooled(examples)
+            if rcnn.training:  # torch's own dropout would draw from the generator of all threads
+                kept = torch.empty_like(h).bernoulli_(1 - DROPOUT, generator=generator)
+                h = h * (kept / (1 - DROPOUT))
+            return nn.functional.cross_entropy(rcnn.classes(h), truth[rows])
 
         steps = int(np.clip(len(train) // BATCH, min(len(train), 50), 200))  # between checks
         # What is checked and kept is a moving average of the weights, which is less noisy.
@@ -93,6 +99,7 @@ class RecurrentNetwork:
                 min(self.history[-PATIENCE:]) > min(self.history[:-PATIENCE]) - 0.005
             ):
                 break
+        return self
 
     @torch.no_grad()
     def read(self, corpus: Corpus) -> tuple[Floats, Floats]:

@@ -11,18 +11,22 @@ from scipy.sparse.csgraph import shortest_path
 from sklearn.metrics import pairwise_distances, pairwise_distances_argmin_min, pairwise_kernels
 from sklearn.metrics.pairwise import kernel_metrics
 from sklearn.neighbors import kneighbors_graph
-from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_array, gen_batches
 
 from infoclust._utils.arrays import sample_rows
+from infoclust._utils.threads import keeping_settings
 from infoclust._utils.types import Floats, Ints
 from infoclust._utils.validation import check_choice, check_counts
+from infoclust.gemini.columns import dense, moments, moved, offsets
 
 Pairwise: TypeAlias = Callable[..., Any]  # from (m, d) and (n, d) rows to an (m, n) matrix
 Settings: TypeAlias = Mapping[str, Any] | None
 
 GRAPH_NODES = 2000
 _BLOCK_ENTRIES = 2**22
+# Moving all rows alike changes no clustering under these. But scikit-learn computes them from
+# products of rows, where an offset swamps the differences.
+_BY_PRODUCTS = ("linear", "rbf", "euclidean", "l2", "nan_euclidean")
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,7 @@ class Affinity:
         """Return the affinities between two sets of rows, each given by positions or a slice."""
         first = self.data[rows]
         if self.function is None:
-            return _dense(first[:, columns])
+            return dense(first[:, columns])
         return evaluate(self.function, first, first if columns is rows else self.data[columns])
 
     def strips(self, rows: Ints, columns: Any) -> Iterator[tuple[slice, Floats]]:
@@ -52,7 +56,7 @@ class Affinity:
 
 def evaluate(function: Pairwise, first: Any, second: Any) -> Floats:
     """Call a kernel or a cost, and check what it returns."""
-    matrix, shape = _dense(function(first, second)), (first.shape[0], second.shape[0])
+    matrix, shape = dense(function(first, second)), (first.shape[0], second.shape[0])
     if matrix.shape != shape:
         raise ValueError(
             "A kernel or metric takes two arrays of rows and returns the matrix between them: "
@@ -99,10 +103,10 @@ def kernel_function(kernel: str | Pairwise, settings: Settings, X: Any) -> Pairw
         return partial(kernel, **settings)
     check_choice("kernel", kernel, [*sorted(kernel_metrics()), "precomputed"])
     if kernel in ("rbf", "laplacian", "poly", "polynomial", "sigmoid") and "gamma" not in settings:
-        columns = StandardScaler(with_mean=False).fit(X)
+        columns = moments(X)
         spreads = {"rbf": columns.var_, "laplacian": np.sqrt(columns.var_)}
         settings["gamma"] = 1 / (spreads.get(kernel, columns.var_ + columns.mean_**2).sum() or 1)
-    return partial(pairwise_kernels, metric=kernel, **settings)
+    return _without_offsets(kernel, partial(pairwise_kernels, metric=kernel, **settings), X)
 
 
 def nystroem_basis(gram: Floats) -> Floats:
@@ -119,9 +123,11 @@ def cost_affinity(metric: str | Pairwise, settings: Settings, X: Any) -> Affinit
         return Affinity(X, partial(metric, **settings))
     if metric == "geodesic":
         return _geodesic(X, **settings)
-    return Affinity(X, partial(pairwise_distances, metric=metric, **settings))
+    function = partial(pairwise_distances, metric=metric, **settings)
+    return Affinity(X, _without_offsets(metric, function, X))
 
 
+@keeping_settings()
 def geodesic_distances(X: Any, n_neighbors: int = 10) -> Floats:
     """Return the lengths of the shortest paths between rows, stepping only between neighbours.
 
@@ -136,6 +142,7 @@ def geodesic_distances(X: Any, n_neighbors: int = 10) -> Floats:
     X = check_array(X, accept_sparse="csr", dtype=np.float64)
     if X.shape[0] == 1:
         return np.zeros((1, 1))
+    X = moved(X, offsets(X))
     graph = kneighbors_graph(X, min(n_neighbors, X.shape[0] - 1), mode="distance")
     paths: Floats = shortest_path(graph, method="D", directed=False)
     if (apart := np.isinf(paths)).any():
@@ -145,7 +152,7 @@ def geodesic_distances(X: Any, n_neighbors: int = 10) -> Floats:
 
 def _geodesic(X: Any, n_neighbors: int = 10) -> Affinity:
     """Build one graph for all batches. Rows that it has no room for join their nearest node."""
-    n = X.shape[0]
+    n, X = X.shape[0], moved(X, offsets(X))
     nodes = sample_rows(n, GRAPH_NODES, np.random.default_rng(0))
     paths = geodesic_distances(X[nodes], n_neighbors)
     if len(nodes) == n:
@@ -159,5 +166,13 @@ def _geodesic(X: Any, n_neighbors: int = 10) -> Affinity:
     return Affinity(np.arange(n), between)
 
 
-def _dense(matrix: Any) -> Floats:
-    return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix, dtype=np.float64)
+def _without_offsets(name: str, function: Pairwise, X: Any) -> Pairwise:
+    """Make a kernel or a metric measure from the middle of `X`, if it has to and may."""
+    if name in _BY_PRODUCTS and (origin := offsets(X)).any():
+        return partial(_from_origin, function, origin)
+    return function
+
+
+def _from_origin(function: Pairwise, origin: Floats, first: Any, second: Any) -> Any:
+    rows = moved(first, origin)  # given the same array twice, scikit-learn makes the diagonal exact
+    return function(rows, rows if second is first else moved(second, origin))

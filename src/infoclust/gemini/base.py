@@ -1,10 +1,8 @@
 """What the estimators that train on a GEMINI share."""
 
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -13,11 +11,11 @@ from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags, gen_batches
 from sklearn.utils.validation import check_is_fitted
-from threadpoolctl import ThreadpoolController
 
 from infoclust._nn.devices import pick_device
 from infoclust._nn.seeding import seeded
 from infoclust._utils.arrays import by_size
+from infoclust._utils.threads import keeping_settings, one_blas_thread
 from infoclust._utils.types import Floats, Ints, Seed
 from infoclust._utils.validation import (
     check_amounts,
@@ -25,6 +23,7 @@ from infoclust._utils.validation import (
     check_counts,
     check_enough_rows,
     draw_seed,
+    warn_caller,
 )
 from infoclust.gemini.affinity import (
     Affinity,
@@ -35,13 +34,12 @@ from infoclust.gemini.affinity import (
     precomputed,
     precomputed_gram,
 )
+from infoclust.gemini.columns import warn_of_wild_values
 from infoclust.gemini.geometry import Blind, Geometry, Gram, Means, Transport
 from infoclust.gemini.models import Model
 from infoclust.gemini.objectives import BLIND, DIVERGENCES, MODES
-from infoclust.gemini.rows import check_rows
+from infoclust.gemini.rows import check_rows, column_names
 from infoclust.gemini.training import Ascent, Optimizer, Training
-
-_thread_pools = cache(ThreadpoolController)
 
 
 @dataclass(eq=False, repr=False)
@@ -67,11 +65,13 @@ class GeminiEstimator(ClusterMixin, BaseEstimator):
         """Return the likeliest cluster of each row."""
         return np.asarray(self.predict_proba(X).argmax(1))
 
+    @keeping_settings()
     def predict_proba(self, X: Any) -> Floats:
         """Return p(cluster | row), with one column for each of the `n_clusters_` in use."""
         check_is_fitted(self)
         return self._probabilities(check_rows(self, X, reset=False))
 
+    @keeping_settings()
     def score(self, X: Any, y: None = None, *, affinity: Any = None) -> float:
         """Return the exact GEMINI of the predictions for `X`, in one batch, without penalties."""
         check_is_fitted(self)
@@ -101,9 +101,9 @@ class GeminiEstimator(ClusterMixin, BaseEstimator):
             "affinity": affinity is not None and self.divergence in BLIND,
         }
         for name in filter(unused.get, unused):
-            warnings.warn(
-                f"{name} has no effect with divergence={self.divergence!r}.", stacklevel=3
-            )
+            warn_caller(f"{name} has no effect with divergence={self.divergence!r}.")
+        if affinity is not None or "precomputed" not in (self.kernel, self.metric):
+            warn_of_wild_values(X, column_names(self))
         self._needs_affinity = affinity is not None and self.divergence not in BLIND
         self._kernel = None
         if self.kernel != "precomputed":
@@ -129,10 +129,10 @@ class GeminiEstimator(ClusterMixin, BaseEstimator):
         return Means(X) if self.kernel == "linear" else Gram(Affinity(X, self._kernel))
 
     @contextmanager
-    def _seeded(self) -> Iterator[np.random.Generator]:
-        """Seed torch for a fit, and give it the cores: NumPy's idle threads would spin on them."""
+    def _seeded(self, has_own_module: bool = False) -> Iterator[np.random.Generator]:
+        """Ready torch for a fit. Only a user's own module draws from torch's shared generator."""
         seed, device = draw_seed(self.random_state), pick_device(self.device)
-        with seeded(seed, device), _thread_pools().limit(limits=1, user_api="blas"):
+        with seeded(seed, device) if has_own_module else torch.enable_grad(), one_blas_thread():
             yield np.random.default_rng(seed)
 
     def _training(

@@ -9,14 +9,16 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from infoclust._utils.threads import keeping_settings
 from infoclust._utils.types import Floats
 from infoclust._utils.validation import check_amounts, check_choice, check_counts
 from infoclust.gemini.affinity import precomputed, precomputed_gram
 from infoclust.gemini.base import GeminiEstimator
+from infoclust.gemini.columns import warn_of_offsets
 from infoclust.gemini.geometry import Geometry
 from infoclust.gemini.links import Links
 from infoclust.gemini.models import Categorical, Copies, KernelNetwork, Model, Network
-from infoclust.gemini.rows import distinct_rows, warn_of_repeats
+from infoclust.gemini.rows import column_names, distinct_rows, warn_of_repeats
 from infoclust.gemini.starts import Start
 from infoclust.gemini.training import Ascent, Optimizer, Training
 
@@ -80,6 +82,7 @@ class GeminiClustering(GeminiEstimator):
     link_weight: float = 1.0
     learning_rate: float | None = None
 
+    @keeping_settings()
     def fit(
         self,
         X: Any,
@@ -110,7 +113,7 @@ class GeminiClustering(GeminiEstimator):
         X = self._check(X, affinity)
         links = Links(must_link, cannot_link, X.shape[0])
 
-        with self._seeded() as rng:
+        with self._seeded(has_own_module=callable(self.model)) as rng:
             geometry = self._geometry(X, affinity)
             model = self._make_model(
                 X, affinity, geometry, Start((self.n_init, self.n_clusters), rng)
@@ -134,6 +137,7 @@ class GeminiClustering(GeminiEstimator):
 
     def _make_model(self, X: Any, affinity: Any, geometry: Geometry, start: Start) -> Model:
         if callable(self.model):
+            warn_of_offsets(X, column_names(self))
             return Copies(self.model, X.shape[1], start.shape)
         if self.model == "linear":
             return Network(X, 0, self.init, start)

@@ -5,15 +5,15 @@ from typing import Any, Self
 
 import numpy as np
 import torch
-from scipy import sparse
-from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.validation import check_is_fitted
 from torch import Tensor
 
+from infoclust._utils.threads import keeping_settings
 from infoclust._utils.types import Floats
 from infoclust._utils.validation import check_amounts, check_counts
 from infoclust.gemini.base import GeminiEstimator
+from infoclust.gemini.columns import dense, moments
 from infoclust.gemini.models import Model, parameter
 from infoclust.gemini.rows import column_names, standardise, warn_of_repeats
 from infoclust.gemini.rules import Node, Tree, round_between
@@ -27,11 +27,12 @@ class SoftGrid(Model):
 
     def __init__(self, X: Floats, n_cuts: int, temperature: float, start: Start) -> None:
         super().__init__()
-        columns, d, shape, rng = StandardScaler().fit(X), X.shape[1], start.shape, start.rng
+        columns, d, shape, rng = moments(X), X.shape[1], start.shape, start.rng
         self.center, self.scale, self.temperature = columns.mean_, columns.scale_, temperature
         # Each cut starts at a random place in its own slice of the feature's values.
         levels = (np.arange(n_cuts) + rng.uniform(0.5, 1.5, (shape[0], d, n_cuts))) / (n_cuts + 1)
-        cuts = [np.quantile(x, levels[:, j]) for j, x in enumerate(columns.transform(X).T)]
+        scaled = (X - self.center) / self.scale
+        cuts = [np.quantile(x, levels[:, j]) for j, x in enumerate(scaled.T)]
         self.cuts = parameter(0.9 * np.stack(cuts, 1))  # off the values themselves, which may tie
         self.cells = parameter(np.zeros((*shape, (n_cuts + 1) ** d)))
 
@@ -102,6 +103,7 @@ class DouglasTree(GeminiEstimator):
     temperature: float = 0.1
     learning_rate: float = 0.1
 
+    @keeping_settings()
     def fit(self, X: Any, y: None = None, *, affinity: Any = None) -> Self:
         """Learn the tree on `X`; `affinity` is a matrix to use in place of the kernel or metric."""
         check_counts(n_cuts=self.n_cuts)
@@ -115,7 +117,7 @@ class DouglasTree(GeminiEstimator):
                 f"{X.shape[1]} cells; the limit is {MAX_CELLS}. Select features first, as with "
                 "SparseGeminiClustering, or use KauriTree."
             )
-        X = X.toarray() if sparse.issparse(X) else X  # of 16 columns at most
+        X = dense(X)  # of 16 columns at most
 
         with self._seeded() as rng:
             geometry, start = (

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 import torch
-from sklearn.preprocessing import StandardScaler
 from torch import Tensor
 
 from infoclust._utils.arrays import sample_rows
 from infoclust._utils.types import Floats
 from infoclust.gemini import objectives
 from infoclust.gemini.affinity import Affinity, nystroem_basis
+from infoclust.gemini.columns import moments
 from infoclust.gemini.objectives import Distance
 from infoclust.gemini.rows import standardise
 from infoclust.gemini.transport import EntropicWasserstein, exact_wasserstein
@@ -66,7 +66,7 @@ class Means(Geometry):
     """The MMD under the linear kernel, which needs the clusters' means and no Gram matrix."""
 
     def __init__(self, X: Any) -> None:
-        columns = StandardScaler(with_mean=False).fit(X)
+        columns = moments(X)
         self.X, self.center = X, columns.mean_
         self.unit = float(np.sqrt(columns.var_.sum())) or 1.0
 

@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from infoclust._utils.threads import keeping_settings
 from infoclust._utils.types import Ints, Seed
 from infoclust._utils.validation import check_counts, check_enough_rows, draw_seed
 from infoclust.gemini.affinity import (
@@ -18,6 +19,7 @@ from infoclust.gemini.affinity import (
     kernel_function,
     precomputed_gram,
 )
+from infoclust.gemini.columns import warn_of_wild_values
 from infoclust.gemini.kauri_growth import Growth
 from infoclust.gemini.rows import check_rows, column_names, warn_of_repeats
 
@@ -67,6 +69,7 @@ class KauriTree(ClusterMixin, BaseEstimator):
     kernel_params: Settings = None
     random_state: Seed = None
 
+    @keeping_settings()
     def fit(self, X: Any, y: None = None, *, affinity: Any = None) -> Self:
         """Grow the tree on `X`, dense or sparse. `affinity` is a Gram matrix, if you have one."""
         limits = {name: getattr(self, name) for name in ("max_leaves", "max_depth", "max_features")}
@@ -74,6 +77,7 @@ class KauriTree(ClusterMixin, BaseEstimator):
         check_counts(n_clusters=self.n_clusters, min_samples_leaf=self.min_samples_leaf)
         X = check_rows(self, X, reset=True)
         check_enough_rows(X.shape[0], self.n_clusters)
+        warn_of_wild_values(X, column_names(self))
         self._needs_affinity = affinity is not None or self.kernel == "precomputed"
         if not self._needs_affinity:
             self._kernel = kernel_function(self.kernel, self.kernel_params, X)
@@ -100,18 +104,20 @@ class KauriTree(ClusterMixin, BaseEstimator):
         warn_of_repeats(X, self.n_clusters_, self.n_clusters)
         return self
 
+    @keeping_settings()
     def predict(self, X: Any) -> Ints:
         """Return the cluster that the rules give each row."""
         check_is_fitted(self)
         return self.tree_.predict(check_rows(self, X, reset=False))
 
+    @keeping_settings()
     def score(self, X: Any, y: None = None, *, affinity: Any = None) -> float:
         """Return sum_k S(C_k) / |C_k| for the clusters of the rows of `X`."""
         check_is_fitted(self)
         X = check_rows(self, X, reset=False)
         labels, gram = self.tree_.predict(X), self._gram(X, affinity)
         members = (labels == np.unique(labels)[:, None]).astype(float)
-        if gram is None:
+        if gram is None or (affinity is None and self.kernel == "linear"):
             sums = np.square(members @ X).sum(1)
         else:
             sums = (gram.times(members, np.arange(len(labels))) * members).sum(1)

@@ -10,7 +10,8 @@ from infoclust._utils.arrays import sample_rows
 from infoclust._utils.types import Floats, Ints
 from infoclust.gemini import kauri_scans as scans
 from infoclust.gemini.affinity import Affinity
-from infoclust.gemini.rules import Node, Tree, column, round_between
+from infoclust.gemini.columns import column
+from infoclust.gemini.rules import Node, Tree, round_between
 
 
 @dataclass

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import torch
 from scipy import sparse
-from sklearn.preprocessing import StandardScaler
 from sklearn.utils.extmath import row_norms
 from torch import Tensor, nn
 
 from infoclust._utils.arrays import sample_rows
 from infoclust._utils.types import Floats, Ints
 from infoclust.gemini.affinity import Pairwise, evaluate, nystroem_basis
+from infoclust.gemini.columns import moments, moved, offsets
 from infoclust.gemini.rows import standardise
 from infoclust.gemini.starts import Start
 
@@ -56,7 +56,7 @@ class Network(Model):
     def __init__(self, X: Any, hidden: int, init: str, start: Start) -> None:
         super().__init__()
         (restarts, k), d, rng = start.shape, X.shape[1], start.rng
-        columns = StandardScaler(with_mean=False).fit(X)
+        columns = moments(X)
         varies = (columns.scale_ != 1) | (columns.var_ == 1)  # it gives constant columns scale 1
         floor = np.quantile(columns.scale_[varies], 0.5, method="lower") if varies.any() else 1
         self.center, self.factor = columns.mean_, varies / np.maximum(columns.scale_, floor)
@@ -93,7 +93,7 @@ class Network(Model):
         means = units.mean(-1, keepdim=True)
         units -= means
         targets = 8 * torch.from_numpy(logits).softmax(1)
-        ridge = 1e-3 * units.shape[-1] * torch.eye(self.hidden)
+        ridge = 1e-3 * units.shape[-1] * torch.eye(self.hidden, dtype=torch.float32)
         second = torch.linalg.solve(units @ units.mT + ridge, units @ targets.mT).mT
         self.second.copy_(second / self.gain)
         self.bias.copy_((targets.mean(-1, keepdim=True) - second @ means) / _BIAS)
@@ -191,7 +191,8 @@ def parameter(values: Any) -> nn.Parameter:
 def _typical_length(X: Any, center: Floats, factor: Floats) -> float:
     """Return the median length of the scaled rows, which outliers do not move."""
     if sparse.issparse(X):
-        shift, X = center * factor, sparse.csr_array(X * factor)
+        origin = offsets(X)
+        shift, X = (center - origin) * factor, sparse.csr_array(moved(X, origin) * factor)
         squares = row_norms(X, squared=True) - 2 * (X @ shift) + shift @ shift
     else:
         squares = row_norms((X - center) * factor, squared=True)

@@ -142,13 +142,16 @@ def _geometric(divergence: str, probs: Tensor, affinity: Any, features: Any) -> 
     if (affinity is None) == (features is None):
         raise ValueError(f"divergence={divergence!r} needs either affinity or features.")
     name, given = ("affinity", affinity) if features is None else ("features", features)
-    matrix, n = torch.as_tensor(given, dtype=probs.dtype, device=probs.device), probs.shape[-2]
+    own = given.dtype if isinstance(given, Tensor) else torch.float64
+    matrix, n = torch.as_tensor(given, dtype=torch.promote_types(own, probs.dtype)), probs.shape[-2]
     if matrix.ndim != 2 or len(matrix) != n or (features is None and matrix.shape[1] != n):
         raise ValueError(f"{name} has shape {tuple(matrix.shape)}, but probs has {n} rows.")
     if not matrix.isfinite().all():
         raise ValueError(f"{name} holds NaN or infinity.")
-    if features is not None:
-        matrix = matrix - matrix.mean(0)
+    if features is None:
+        matrix = matrix.to(probs)
+    else:
+        matrix = (matrix - matrix.mean(0)).to(probs)  # centred first, or an offset costs digits
         if divergence == "mmd":
             return mmd_from_features(matrix)
         matrix = torch.cdist(matrix, matrix, compute_mode="donot_use_mm_for_euclid_dist")

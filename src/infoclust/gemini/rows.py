@@ -10,12 +10,14 @@ from sklearn.utils.validation import validate_data
 from torch import Tensor
 
 from infoclust._utils.types import Floats, Ints
-from infoclust._utils.validation import refuse_texts, warn_of_fewer
+from infoclust._utils.validation import refuse_non_numbers, refuse_texts, warn_of_fewer
+from infoclust.gemini.columns import moved, offsets
 
 
 def check_rows(estimator: Any, X: Any, reset: bool) -> Any:
     """Return `X` as finite floats: a NumPy array, or a canonical CSR array of its own."""
     refuse_texts(X, "Expected numbers, got texts: use SentenceEmbedder().transform(texts).")
+    refuse_non_numbers(X)
     X = validate_data(estimator, X, accept_sparse="csr", dtype=np.float64, order="C", reset=reset)
     if sparse.issparse(X):
         X = sparse.csr_array(X, copy=True)
@@ -50,8 +52,9 @@ def standardise(X: Any, center: Floats, factor: Any, like: Tensor) -> Any:
     if not sparse.issparse(X):
         centered = X - center
         return torch.from_numpy(np.multiply(centered, factor, out=centered)).to(like)
-    shift = torch.from_numpy(center * factor).to(like)
-    scaled = sparse.csr_array(X * factor).astype(shift.cpu().numpy().dtype)
+    origin = offsets(X)
+    shift = torch.from_numpy((center - origin) * factor).to(like)
+    scaled = sparse.csr_array(moved(X, origin) * factor).astype(shift.cpu().numpy().dtype)
     return ShiftedSparse(scaled, torch.ones(X.shape[0]).to(like), shift)
 
 

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from infoclust._utils.arrays import by_size
 from infoclust._utils.types import Ints
+from infoclust.gemini.columns import column
 
 
 @dataclass
@@ -76,11 +77,6 @@ class Tree:
             elif depth:
                 lines.append(line)
         return "\n".join(lines)
-
-
-def column(X: Any, j: int) -> Any:
-    """Return one column of a dense or sparse matrix as a vector."""
-    return X[:, [j]].toarray().ravel() if sparse.issparse(X) else X[:, j]
 
 
 def round_between(low: float, high: float) -> float:

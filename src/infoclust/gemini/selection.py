@@ -13,6 +13,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from infoclust._utils.threads import keeping_settings
 from infoclust._utils.types import Ints
 from infoclust._utils.validation import check_amounts, check_choice, check_counts
 from infoclust.gemini.base import GeminiEstimator
@@ -70,6 +71,7 @@ class SparseGeminiClustering(SelectorMixin, GeminiEstimator):
     dynamic: bool = False
     hidden: int = 20
 
+    @keeping_settings()
     def fit(self, X: Any, y: None = None, *, affinity: Any = None) -> Self:
         """Follow the path on `X`; `affinity` is a matrix to replace the kernel or metric."""
         check_choice("model", self.model, ("linear", "mlp"))
@@ -91,6 +93,11 @@ class SparseGeminiClustering(SelectorMixin, GeminiEstimator):
             self._number_clusters(network, X)
         warn_of_repeats(X, self.n_clusters_, self.n_clusters)
         return self
+
+    @keeping_settings()
+    def transform(self, X: Any) -> Any:
+        """Return the selected columns of `X`."""
+        return super().transform(X)
 
     def _follow_path(self, network: Network, whole: Training, groups: Ints) -> None:
         """Record the path, and leave the network at the chosen step."""

@@ -1,6 +1,5 @@
 """Where training begins: soft k-means boundaries, different for each restart."""
 
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +9,9 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
 from infoclust._utils.arrays import sample_rows
+from infoclust._utils.threads import ignoring
 from infoclust._utils.types import Floats, Ints
+from infoclust.gemini.columns import moved, offsets
 
 # A typical row's lead in logits. Softer starts lose small clusters, and harder ones cannot move.
 _MARGIN = 4
@@ -30,14 +31,14 @@ class Start:
 
     def boundaries(self, X: Any, origin: Floats) -> tuple[Floats, Floats]:
         """Return weights and biases: weights @ (x - origin) + bias favours the nearest centre."""
-        if not sparse.issparse(X):
-            X, origin = X - origin, 0 * origin
+        shift = offsets(X) if sparse.issparse(X) else origin
+        X, origin = moved(X, shift), origin - shift
         weights, biases = np.empty((*self.shape, X.shape[1])), np.empty(self.shape)
         tries = max(1, _K_MEANS_RUNS // self.shape[0])
         for restart in range(self.shape[0]):
             seeding = "random" if restart % 2 else "k-means++"  # the second chases outliers
             k_means = KMeans(self.shape[1], init=seeding, n_init=tries, max_iter=10)
-            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            with ignoring(ConvergenceWarning):
                 k_means.set_params(random_state=self.rng.integers(2**31)).fit(X)
             centers = k_means.cluster_centers_ - origin
             bias = -0.5 * (centers**2).sum(1)
