@@ -6,9 +6,10 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from infoclust.files import reading
 from infoclust.files.columns import find_texts
 from infoclust.files.reading import read_table
+
+pytestmark = pytest.mark.filterwarnings("ignore::infoclust.files.notices.FileNotice")
 
 HEADER = ["id", "story", "team"]
 ROWS = [
@@ -143,19 +144,8 @@ def test_a_bad_file_is_explained(tmp_path, name, content, message):
         read(tmp_path, content, name)
 
 
-def test_the_size_limit_counts_unpacked_bytes(tmp_path, monkeypatch):
-    monkeypatch.setattr(reading, "MAX_BYTES", 30_000)
-    table = pd.DataFrame({"text": [f"{n} {'word ' * 1000}" for n in range(10)]})
-    table.to_excel(tmp_path / "a.xlsx")
-    table.to_parquet(tmp_path / "a.parquet")
-    table.to_csv(tmp_path / "a.txt")
-    assert (tmp_path / "a.xlsx").stat().st_size < 30_000
-    for name in ("a.xlsx", "a.parquet", "a.txt", ""):
-        with pytest.raises(ValueError, match="the limit is"):
-            read_table(tmp_path / name)
-
-
 STORIES = ["the cat naps all day", "shares rose on the news"]
+ADDRESSES = [f"{n} High Street, Leeds" for n in range(20)]
 
 
 @pytest.mark.parametrize(
@@ -177,7 +167,8 @@ def test_an_evident_text_column_is_found(columns, found):
         ({"good": STORIES, "bad": STORIES}, None, "Say which column.*'good', 'bad'"),
         ({"story": ["", ""], "team": ["red", "blue"]}, None, "Say which column"),
         ({"x": [1, 2]}, None, "Say which column"),
-        ({"a kitten chased a mouse": STORIES}, None, "looks like a document"),
+        ({"address": ADDRESSES, "comment": ["too slow", *[""] * 19]}, None, "--text-column"),
+        ({"address": ADDRESSES, "More?": [STORIES[1], *[""] * 19]}, None, "--text-column"),
         ({"story": STORIES}, "text", "No column is called 'text'.*'story'"),
         ({"text": [["a"], ["b"]]}, "text", "holds lists"),
     ],

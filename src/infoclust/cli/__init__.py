@@ -1,15 +1,14 @@
-"""The `infoclust` command. Each subcommand imports what it needs, so that help is instant."""
+"""The `infoclust` command. Each subcommand is a module that loads late, so that help is instant."""
 
 import argparse
 import io
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from infoclust import __version__
-from infoclust.course.results import cell_text
-from infoclust.course.shelf import copy_course, find_notebook
 from infoclust.documents import METHODS
 
 
@@ -19,7 +18,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that it cannot show is no failure
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        arguments.command(arguments)
+        import_module(f"{__name__}.{arguments.command}").main(arguments)
     except (MemoryError, OSError, RuntimeError, ValueError) as error:
         print(f"infoclust: {' '.join(str(error).split()) or 'Out of memory.'}", file=sys.stderr)
         return 1
@@ -36,11 +35,10 @@ class _Parser(argparse.ArgumentParser):
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="infoclust", description="Clustering by information.")
     parser.add_argument("--version", action="version", version=__version__)
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     notebooks = commands.add_parser("notebooks", help="copy the course into a folder")
     notebooks.add_argument("folder", metavar="DIR", type=Path, help="nothing in it is overwritten")
-    notebooks.set_defaults(command=_notebooks)
 
     run = commands.add_parser("run", help="execute a notebook; write its .ipynb, .html and .json")
     run.add_argument("notebook", metavar="NOTEBOOK", help="a path, or a name such as 00_tour")
@@ -63,7 +61,6 @@ def _parser() -> argparse.ArgumentParser:
         default=3600,
         help="the limit for one cell; 0 for none; default: 3600",
     )
-    run.set_defaults(command=_run)
 
     cluster = commands.add_parser("cluster", help="cluster the documents in a file or a folder")
     add = cluster.add_argument
@@ -77,14 +74,19 @@ def _parser() -> argparse.ArgumentParser:
         "-o",
         "--out",
         type=Path,
-        help=".csv, .tsv, .xlsx, .jsonl, .parquet; default: NAME.clustered.*",
+        help=".csv, .tsv, .xlsx, .jsonl, .parquet; default: NAME.clustered.* beside FILE",
     )
     add("--report", metavar="OUT.html", type=Path, help="also describe the clusters in one page")
     add("--seed", type=int, default=0, help="default: 0")
-    add("--sheet", help="needed only if a workbook has several")
-    add("--encoding", help="that of a text file; detected by default")
     add("--scheduler", metavar="ADDRESS", help="share the work on a Dask cluster")
-    cluster.set_defaults(command=_cluster)
+    add = cluster.add_argument_group("needed only if a message asks for them").add_argument
+    add("--sheet", help="which sheet of a workbook to read")
+    add("--encoding", help="that of a text file, such as cp1252")
+    add("--header-row", metavar="N", type=int, help="the line of the header, counted from 1")
+    add("--no-header", action="store_true", help="the first row is data; columns are 1, 2, ...")
+    add("--delimiter", metavar="D", help="the character between cells, or tab, or none")
+    add("--quotes", action=argparse.BooleanOptionalAction, help="whether quotes enclose cells")
+    add("--all-rows", action="store_true", help="also cluster what looks like units or totals")
     return parser
 
 
@@ -92,40 +94,3 @@ def _count(text: str) -> int | str:
     if text != "auto" and not (text.isdecimal() and int(text) > 0):
         raise argparse.ArgumentTypeError(f"expected a whole number from 1, or auto; got {text!r}")
     return text if text == "auto" else int(text)
-
-
-def _cluster(arguments: argparse.Namespace) -> None:
-    from infoclust.cli.cluster import cluster_file
-
-    cluster_file(arguments)
-
-
-def _notebooks(arguments: argparse.Namespace) -> None:
-    copied, kept = copy_course(arguments.folder)
-    print(f"Copied {len(copied)} notebooks to {arguments.folder}.")
-    if kept:
-        print(f"Already there, and left as they are: {', '.join(kept)}.")
-
-
-def _run(arguments: argparse.Namespace) -> None:
-    source = find_notebook(arguments.notebook)
-    from infoclust.course.runner import run_notebook
-
-    timeout = arguments.timeout if arguments.timeout > 0 else None
-    report = run_notebook(source, dict(arguments.parameters), arguments.out, timeout)
-    for name, value in report["results"].items():
-        print(_describe(name, value))
-    page = arguments.out / f"{source.stem}.html"
-    print(f"\nRan in {report['seconds']:.0f} s. Read it at {page} (.ipynb and .json beside it).")
-
-
-def _describe(name: str, value: Any) -> str:
-    """Lay out one recorded result: a dict as a table, anything else on a line."""
-    if isinstance(value, dict) and value:
-        import pandas as pd
-
-        by_rows = all(isinstance(row, dict) for row in value.values())
-        table = pd.DataFrame.from_dict(value, orient="index") if by_rows else pd.Series(value)
-        table = table.map(lambda cell: cell_text(cell) if isinstance(cell, dict) else cell)
-        return f"{name}:\n{table.to_string(float_format='{:.3f}'.format)}"
-    return f"{name}: {value:.4g}" if isinstance(value, float) else f"{name}: {value}"

@@ -8,14 +8,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from unittest.mock import patch
 
 import joblib
 
-from infoclust.files import writing
+from infoclust._utils import row_cache
+from infoclust.files import folders, writing
 from infoclust.files.columns import add_clusters, find_texts
+from infoclust.files.notices import FileNotice
 from infoclust.files.reading import read_table
-from infoclust.generative import row_cache
 
 # Seconds on two cores with bfloat16: to start, for each document, and for each character read.
 _COSTS = {
@@ -27,47 +28,50 @@ _COSTS = {
     "gemini": (3, 5e-4, 9e-6),
 }
 _EMBEDDED_CHARACTERS, _LONG_SECONDS, _WAIT_SECONDS = 1100, 20, 15
+_READING_OPTIONS = ("sheet", "encoding", "header_row", "no_header", "delimiter", "quotes")
 
 
-def cluster_file(arguments: Namespace) -> None:
+def main(arguments: Namespace) -> None:
+    """Cluster a file, printing each notice and warning as one plain line."""
+    # Python's own setting keeps the current folder off the import path of any worker process.
+    with warnings.catch_warnings(), patch.dict(os.environ, PYTHONSAFEPATH="1"):
+        warnings.simplefilter("always", FileNotice)
+        warnings.showwarning = _show_warning
+        _cluster_file(arguments)
+
+
+def _cluster_file(arguments: Namespace) -> None:
     """Check everything that can be checked, then cluster, and write the table before the report."""
     source, report = arguments.file.expanduser(), arguments.report
-    table = read_table(source, sheet=arguments.sheet, encoding=arguments.encoding)
-    column = find_texts(table, arguments.text_column)
+    table = read_table(source, **{name: getattr(arguments, name) for name in _READING_OPTIONS})
+    column = find_texts(table, arguments.text_column, all_rows=arguments.all_rows)
     texts, out = column.tolist(), arguments.out or _default_output(source)
     writing.check_fits(table, out)
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise ValueError(f"Cannot write {report}: expected .html.")
-    for path in filter(None, [out, report]):
-        _check_writable(path.expanduser(), source)
+    outputs = [path.expanduser() for path in (out, report) if path]
+    for path in outputs:
+        _check_writable(path, source)
 
     print(f"Read {len(texts):,} documents from the column {column.name!r:.60}.", flush=True)
+    for path in filter(Path.exists, outputs):
+        print(f"{path} exists, and will be replaced.", flush=True)
     if (seconds := expected_seconds(texts, arguments.method)) >= _LONG_SECONDS:
         print(f"Expect {_duration(seconds)} to {_duration(3 * seconds)} on a laptop.", flush=True)
-    from infoclust.documents.recipes import (
-        cluster_documents,  # deferred, so that errors above are quick
-    )
+    from infoclust import cluster_documents  # loaded late, so that the errors above are quick
 
     task = texts, arguments.k, arguments.method, arguments.seed
     keeping = _resumable(out) if arguments.method == "generative" else nullcontext()
-    with keeping as scores, _workers(arguments.scheduler), warnings.catch_warnings():
-        warnings.showwarning = _show_warning
+    with keeping as scores, _workers(arguments.scheduler):
         result = cluster_documents(*task, cache_dir=scores)
-        marked = writing.write_table(add_clusters(table, result), out)
+        writing.write_table(add_clusters(table, result), out)
 
     print(*filter(None, [result.suggestion, result]), sep="\n\n")
-    if unread := int((result.confidence == 0).sum()):
-        print(f"{unread:,} documents had no word to go by; their confidence is 0.")
-    if marked:
-        print(
-            f"{marked:,} cells start like a formula, and got a leading ' to keep them text. "
-            "-o NAME.xlsx needs none."
-        )
     print(f"Wrote {out}.", flush=True)
     if report:
         from infoclust.course.report import write_report
 
-        write_report(result, texts, report, f"Clusters in {source.resolve().name}")
+        write_report(result, column, report, f"Clusters in {source.resolve().name}")
         print(f"Wrote {report}.")
 
 
@@ -104,18 +108,23 @@ def _workers(address: str | None) -> Iterator[None]:
 
 
 def _default_output(source: Path) -> Path:
-    suffix = source.suffix.lower() if source.is_file() else ""
-    return Path(
-        f"{source.resolve().stem}.clustered{suffix if suffix in writing.SUFFIXES else '.csv'}"
-    )
+    """Name a file beside the input, in the input's format if that can be written."""
+    if source.is_dir():
+        return source.resolve().parent / f"{source.resolve().name}.clustered.csv"
+    suffix = source.suffix.lower()
+    return source.with_suffix(f".clustered{suffix if suffix in writing.SUFFIXES else '.csv'}")
 
 
 def _check_writable(path: Path, source: Path) -> None:
-    if path.exists() and path.samefile(source):
+    is_in_folder = source.resolve() in path.resolve().parents
+    is_document = is_in_folder and path.suffix.lower() in folders.SUFFIXES
+    if path.exists() and (is_document or path.samefile(source)):
         raise ValueError(f"{path} is the input, which is never replaced: choose another name.")
     folder = next(parent for parent in path.resolve().parents if parent.exists())
     if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise ValueError(f"Cannot write {path}: choose a file in a folder that you may write to.")
+        raise ValueError(
+            f"Cannot write {path}: name a file in a folder that you may write to (-o)."
+        )
 
 
 def _duration(seconds: float) -> str:
@@ -124,5 +133,8 @@ def _duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:.0f} hours"
 
 
-def _show_warning(message: Any, *_: Any, **__: Any) -> None:
-    print(f"infoclust: warning: {message}", file=sys.stderr)
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    if isinstance(message, FileNotice):
+        print(message, flush=True)
+    else:
+        print(f"infoclust: warning: {message}", file=sys.stderr)

@@ -2,8 +2,8 @@
 
 import html
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import joblib
 import jupytext
@@ -12,7 +12,9 @@ from nbconvert import HTMLExporter
 
 from infoclust._utils.atomic import replacing
 from infoclust.course.runner import execute
-from infoclust.course.shelf import find_notebook
+from infoclust.course.shelf import SHELF
+from infoclust.documents.recipes import DocumentClusters
+from infoclust.files.origin import Origin
 
 _PAGE = """<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><title>{title}</title>
@@ -31,22 +33,37 @@ img {{ max-width: 100% }}
 """
 
 
-def write_report(result: Any, texts: list[str], path: str | Path, title: str = "Clusters") -> None:
-    """Write one self-contained HTML page on the `result` of `cluster_documents(texts, ...)`."""
-    texts = list(texts)
+def write_report(
+    result: DocumentClusters, texts: Iterable[str], path: str | Path, title: str = "Clusters"
+) -> None:
+    """Write one self-contained HTML page on the `result` of `cluster_documents(texts, ...)`.
+
+    The page quotes documents. If `texts` is what `find_texts` returned, those who may read the
+    input may read the page. Otherwise only its owner may.
+    """
+    origin = Origin.marked_on(texts) or Origin(mode=0o600)
+    texts = [text if isinstance(text, str) else "" for text in texts]
     if len(texts) != len(result.labels):
         raise ValueError(f"The result has {len(result.labels)} documents, not {len(texts)}.")
-    notebook = jupytext.read(find_notebook("08_your_documents"))
+    notebook = jupytext.read(SHELF / "08_your_documents.py")
     cells = [cell for cell in notebook.cells if "report" in cell.metadata.get("tags", [])]
+    # A kernel imports from its folder, and nbconvert finds templates there: give them an empty one.
     with tempfile.TemporaryDirectory() as folder:
         joblib.dump((result, texts), given := Path(folder, "given.joblib"))
         opening = f"import joblib\nresult, texts = joblib.load({str(given)!r})"
         notebook.cells = [nbformat.v4.new_code_cell(opening), *cells]
-        notebook = execute(notebook, {}, None, None)
-    for cell in notebook.cells:  # warnings would show paths of this machine
-        if "outputs" in cell:
-            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
-    exporter = HTMLExporter(template_name="basic", exclude_input=True, exclude_output_prompt=True)
-    body, _ = exporter.from_notebook_node(notebook)
+        notebook = execute(notebook, {}, None, None, cwd=folder)
+        for cell in notebook.cells:  # warnings would show paths of this machine
+            if "outputs" in cell:
+                cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+        body, _ = HTMLExporter(
+            template_name="basic",
+            extra_template_basedirs=[folder],
+            extra_template_paths=[folder],
+            exclude_input=True,
+            exclude_output_prompt=True,
+        ).from_notebook_node(notebook)
     with replacing(Path(path).expanduser()) as unfinished:
-        unfinished.write_text(_PAGE.format(title=html.escape(title), body=body), "utf-8")
+        page = _PAGE.format(title=html.escape(title), body=body)
+        unfinished.write_text(page, "utf-8", errors="replace")
+        origin.restrict(unfinished)

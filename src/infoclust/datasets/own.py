@@ -21,15 +21,15 @@ def load_labelled(
     table = read_table(path)
     if path.is_dir():
         table[label_column] = table.pop("file").str.extract("^([^/]*)/", expand=False)
-    labels = find_texts(table, label_column).str.strip()
+    labels = find_texts(table, label_column, all_rows=True).str.strip()
     if (labels == "").any():
         raise ValueError(f"Row {(labels == '').argmax() + 1} of {path.name} has no label.")
     rest = table.drop(columns=labels.name)
-    rows = find_texts(rest, text_column).tolist() if texts else _numbers(rest)
+    rows = find_texts(rest, text_column, all_rows=True).tolist() if texts else _numbers(rest)
     return make_dataset(rows, labels, f"Your own data, from {path.name}.", **sample)
 
 
-def _numbers(table: Any) -> Any:
+def _numbers(table: pd.DataFrame) -> pd.DataFrame:
     numbers = table.astype(object).apply(pd.to_numeric, errors="coerce").astype(float)
     for row, place in np.argwhere(~np.isfinite(numbers.to_numpy()))[:1]:
         raise ValueError(

@@ -1,120 +1,71 @@
-"""Where the table lies in a sheet or a delimited file: its delimiter, its header and its rows."""
+"""Where the table lies among the rows of a sheet or a delimited file."""
 
-import csv
-import io
-import re
-from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
-from typing import Any, TypeAlias
+from itertools import takewhile
+from statistics import mode
 
 import pandas as pd
 
-from infoclust.files.columns import is_text_heading
+from infoclust.files.cells import SAMPLE_ROWS, Row, is_blank, is_heading
+from infoclust.files.headers import is_evident_header, is_likely_header
+from infoclust.files.notices import counted, notify
 
-Rows: TypeAlias = list[tuple[int, list[Any]]]  # each with its line number
-_DELIMITERS = ",;\t|"
-_SAMPLE, _TITLE_ROWS = 200, 20
-
-
-def split_delimited(text: str, is_tsv: bool = False) -> Rows:
-    """Split a text at the delimiter that gives its rows one width; without any, it is one column.
-
-    >>> split_delimited('id;text\\n1;"a;b"\\n2;c, d')
-    [(1, ['id', 'text']), (2, ['1', 'a;b']), (3, ['2', 'c, d'])]
-    """
-    if hint := re.match(r'"?sep=(.)"?(?=[\r\n])', text):  # Excel's own
-        return list(_split(text[hint.end() :], hint[1]))
-    fits = {delimiter: _fit(text, delimiter) for delimiter in ("\t" if is_tsv else _DELIMITERS)}
-    delimiter = max(fits, key=lambda each: fits[each])
-    if fits[delimiter][0]:
-        return list(_split(text, delimiter))
-    return [(line, ["\0".join(cells)]) for line, cells in _split(text, "\0")]
+_TITLE_ROWS = 10
 
 
-def with_header(rows: Rows) -> Any:
-    """Return the rows under the header as a DataFrame. Blank rows and a title are passed over."""
-    rows = [(line, cells) for line, cells in rows if _filled(cells)]
-    if not rows:
-        return pd.DataFrame()
-    start = _header_position([cells for _, cells in rows[:_SAMPLE]])
-    header, body = [str(cell).strip() for cell in rows[start][1]], rows[start + 1 :]
-    n_named = _filled(header)
-    for line, cells in body:
-        if _filled(cells[len(header) :]):
-            raise ValueError(
-                f"line {line} has {len(cells)} cells, but the header on line {rows[start][0]} has "
-                f"{len(header)}. Put quotes around any text that holds the delimiter."
-            )
-        if 2 * len(cells) <= n_named:
-            raise ValueError(
-                f"line {line} has only {len(cells)} of the header's {len(header)} cells. Put "
-                "quotes around any text that holds a line break, and remove notes under the table."
-            )
-    if 2 * sum(_reach(cells) > _reach(header) for _, cells in body[:_SAMPLE]) > len(body[:_SAMPLE]):
-        raise ValueError(
-            f"line {rows[start][0]} was taken for the header, but the rows below are wider. "
-            "Name every column, and remove any notes above the table."
-        )
-    padded = [(cells + [""] * len(header))[: len(header)] for _, cells in body]
-    table = pd.DataFrame(padded, columns=header, dtype=object)
-    return table.loc[:, (table.columns != "") | (table != "").any().to_numpy()]
-
-
-def _split(text: str, delimiter: str, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    lines = io.StringIO(text, newline="")
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
-    line = 1
-    try:
-        for cells in reader:
-            yield line, cells
-            line = reader.line_num + 1
-    except csv.Error:
-        raise ValueError(
-            f"a quote in the row that starts on line {line} is not closed at the end of its cell. "
-            'Put the whole cell in quotes, and write any quote inside it twice ("").'
-        ) from None
-
-
-def _fit(text: str, delimiter: str) -> tuple[float, int]:
-    """Return the share of the first rows that are as wide as the header, and that width."""
-    sample = islice(_split(text[:2_000_000], delimiter, strict=False), _SAMPLE)
-    rows = [cells for _, cells in sample if _filled(cells)]
-    if not rows:
-        return 0, 0
-    start = _header_position(rows)
-    header, rows = rows[start], rows[start:]
-    share = sum(len(cells) == len(header) for cells in rows) / len(rows)
-    # Under one heading, sentences that are cut at their commas can pass for a table with a title.
-    is_prose = (share < 0.9 or len(rows) < 10) and f"{header[0]}{delimiter} " in text
-    if len(header) == 1 or (start and is_prose and not any(map(is_text_heading, header))):
-        return 0, 0
-    return share, len(header)
-
-
-def _header_position(rows: list[list[Any]]) -> int:
-    """Find the first row that is no title. A title is one cell, or a few with a date or number."""
-    usual = Counter(map(_reach, rows)).most_common(1)[0][0]
-    is_one_column = Counter(map(_filled, rows)).most_common(1)[0][0] == 1
-    top = [[str(cell) for cell in cells] for cells in rows[:_TITLE_ROWS]]
-    for position, cells in enumerate(top):
-        if any(map(is_text_heading, cells)) and (is_one_column or _filled(cells) > 1):
-            return position
-    if is_one_column and len(top[0]) == 1:
+def count_titles(rows: list[Row]) -> int:
+    """Count the rows of an evident title: narrower than the table, or set off by a blank line."""
+    rows = rows[:SAMPLE_ROWS]
+    last = mode([row.filled[-1] for row in rows if len(row.filled) > 1] or [0])
+    narrow = list(takewhile(lambda row: row.filled[-1] < last, rows))
+    if 0 < (n := len(narrow)) <= _TITLE_ROWS:
+        wordy = [row for row in narrow if len(row.filled) > 1]
+        if is_evident_header(rows[n:]):
+            return 0 if any(is_heading(cell) for row in wordy for cell in row.cells) else n
+        is_table = 2 * sum(len(row.filled) > 1 for row in rows[n:]) > len(rows) - n
+        return n if is_table and not wordy else 0
+    if len(rows) < 3 or any(is_heading(c) or str(c).endswith("?") for c in rows[0].cells):
         return 0
-    for position, cells in enumerate(top):
-        has_number = any(cell.strip() and not any(map(str.isalpha, cell)) for cell in cells)
-        is_title = _filled(cells) == 1 or (has_number and _reach(cells) < usual)
-        if not is_title or (_filled(cells) == 1 and any(map(is_text_heading, cells))):
-            return position
-    return 0
+    return int(rows[1].line > rows[0].line + 1 and is_evident_header(rows[1:]))
 
 
-def _reach(cells: list[Any]) -> int:
-    """Return how many cells there are up to the last filled one."""
-    return max((j for j, cell in enumerate(cells, 1) if str(cell).strip()), default=0)
+def split_header(rows: list[Row], header_row: int | None) -> tuple[Row | None, list[Row]]:
+    """Return the header and the rows under it. `header_row` is its line, 0 for none, or unknown."""
+    if header_row == 0:
+        return None, rows
+    lines = [row.line for row in rows]
+    if header_row and header_row not in lines:
+        raise ValueError(f"line {header_row} is blank or starts no row: check --header-row.")
+    start = lines.index(header_row) if header_row else count_titles(rows)
+    if not header_row and not is_evident_header(rows[start:]):
+        options = "Use --header-row N if the header is on line N, or --no-header if there is none."
+        if not is_likely_header(rows[start:]):
+            raise ValueError(f"{rows[start]} could be the header or a row of data. {options}")
+        notify(f"Took {rows[start]} for the header. {options}")
+    if start:
+        above = ", ".join(map(str, rows[: min(start, 3)])) + f" and {start - 3} more" * (start > 3)
+        notify(f"Passed over {above}, above the header on line {lines[start]} (see --header-row).")
+    return rows[start], rows[start + 1 :]
 
 
-def _filled(cells: list[Any]) -> int:
-    return sum(bool(str(cell).strip()) for cell in cells)
+def as_table(header: Row | None, body: list[Row]) -> pd.DataFrame:
+    """Return `body` as a DataFrame, without the columns that have neither a name nor a value."""
+    names = header.cells if header else [""] * max(len(row.cells) for row in body)
+    padded = [[*row.cells, *[""] * (len(names) - len(row.cells))][: len(names)] for row in body]
+    table = pd.DataFrame(padded, columns=range(len(names)), dtype=object)
+    empty = [j for j, name in enumerate(names) if is_blank(name) and all(map(is_blank, table[j]))]
+    if empty:
+        notify(f"Passed over {counted([j + 1 for j in empty], 'empty column')}.")
+    kept = [j for j in range(len(names)) if j not in empty]
+    return table[kept].set_axis([str(names[j]) if header else str(j + 1) for j in kept], axis=1)
+
+
+def without_blanks(rows: list[Row]) -> list[Row]:
+    """Leave out the blank rows, and tell of those that lie between others."""
+    kept = [row for row in rows if not all(map(is_blank, row.cells))]
+    if not kept:
+        raise ValueError("it holds no rows of data.")
+    lines = {row.line for row in kept}
+    inner = (row.line for row in rows if kept[0].line < row.line < kept[-1].line)
+    if blank := [line for line in inner if line not in lines]:
+        notify(f"Passed over {counted(blank, 'blank line')}.")
+    return kept

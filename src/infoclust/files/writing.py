@@ -1,21 +1,27 @@
 """Write a table whole or not at all, so that its text stays text."""
 
+import io
 import json
 import re
+from collections.abc import Callable
 from datetime import datetime, time
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from infoclust._utils.atomic import replacing
+from infoclust.files.notices import notify
+from infoclust.files.origin import Origin
+from infoclust.files.sheet_xml import add_columns
+from infoclust.files.workbooks import lines_in_workbook
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet")
 _SHEET_ROWS, _CELL_CHARACTERS = 2**20 - 1, 32_767
-_FORMULA = re.compile(r"\s*(=|[-+@](?![\d.,]*(?:[eE][-+]?\d+)?%?$))")  # a signed number is none
+# After a sign, only a letter can call anything: +44 20 7946 0000 is safe, and so is -3e8.
+_FORMULA = re.compile(r"\s*(=|[-+@](?![\d.,]+[eE][-+]?\d+\Z)[\W\d_]*[^\W\d_])")
 
 
-def check_fits(table: Any, path: Path) -> None:
+def check_fits(table: pd.DataFrame, path: Path) -> None:
     """Refuse a format that would lose part of `table`."""
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
@@ -37,69 +43,97 @@ def check_fits(table: Any, path: Path) -> None:
             raise ValueError(f"Parquet needs one type in each column: {error}") from error
 
 
-def write_table(table: Any, path: str | Path) -> int:
+def write_table(table: pd.DataFrame, path: str | Path) -> int:
     """Write a DataFrame as .csv, .tsv, .xlsx, .jsonl or .parquet, and count the marked cells.
 
     A spreadsheet program runs any cell of a .csv or .tsv that starts like a formula, so there such
     a cell is marked with a leading apostrophe. The other formats need no mark.
+
+    If `table` came from `read_table`, the file is no more readable than that input. If it came from
+    an .xlsx file and has only gained columns, an .xlsx file is that workbook with those columns.
     """
     path = Path(path).expanduser()
     check_fits(table, path)
-    suffix = path.suffix.lower()
+    suffix, origin, marked = path.suffix.lower(), Origin.marked_on(table), 0
     with replacing(path) as unfinished:
         if suffix == ".parquet":
-            table.to_parquet(unfinished, index=False)
+            bare = table.copy(deep=False)
+            bare.attrs = {}  # pandas would save them, with the path of the input
+            bare.to_parquet(unfinished, index=False)
         elif suffix == ".xlsx":
-            _write_sheet(table, unfinished)
+            _write_workbook(table, unfinished, origin or Origin())
         elif suffix == ".jsonl":
             rows = table.astype(object).where(table.notna(), None).to_dict("records")
             unfinished.write_text("".join(f"{_as_json(row)}\n" for row in rows), "utf-8")
         else:
-            return _write_delimited(table, unfinished, "\t" if suffix == ".tsv" else ",")
-    return 0
+            marked = _write_delimited(table, unfinished, "\t" if suffix == ".tsv" else ",")
+        if origin:
+            origin.restrict(unfinished)
+    if marked:
+        notify(
+            f"{marked:,} cells start like a formula, and got a leading ' to keep them text. "
+            "An .xlsx file needs none."
+        )
+    return marked
 
 
-def _write_delimited(table: Any, path: Path, delimiter: str) -> int:
+def _write_delimited(table: pd.DataFrame, path: Path, delimiter: str) -> int:
     plain = pd.DataFrame([list(map(str, table)), *_cells(table, _as_text).to_numpy()], dtype=object)
     marked = plain.map(lambda text: f"'{text}" if _FORMULA.match(text) else text)
     # Without the byte-order mark, Excel would garble all but ASCII.
     encoding = "utf-8" if plain.map(str.isascii).all(axis=None) else "utf-8-sig"
     layout = {"sep": delimiter, "lineterminator": "\r\n", "header": False, "index": False}
     marked.to_csv(path, encoding=encoding, **layout)
-    return int((marked != plain).sum(axis=None))
+    return int((marked != plain).to_numpy().sum())
 
 
-def _write_sheet(table: Any, path: Path) -> None:
-    def storable(cell: Any) -> Any:
-        if isinstance(cell, datetime) and cell.tzinfo is None:
-            return cell
-        return cell if isinstance(cell, int | float) and abs(cell) < 1e15 else _as_text(cell)
-
-    with pd.ExcelWriter(path, engine="xlsxwriter") as writer:
+def _write_workbook(table: pd.DataFrame, path: Path, origin: Origin) -> None:
+    if found := lines_in_workbook(table, origin):
+        lines, width = found
+        added = _cells(table.iloc[:, width:], _storable)
+        cells = dict(zip(lines, added.to_numpy().tolist(), strict=True))
+        if origin.header_row:
+            cells[origin.header_row] = list(map(str, added))
+        add_columns(Path(str(origin.workbook)), str(origin.sheet), cells, path)
+        return
+    if origin.workbook:
+        notify("The table is no longer the one in its workbook, so only its values are written.")
+    # In memory, because XlsxWriter does not recover from a full disk.
+    content, options = io.BytesIO(), {"options": {"in_memory": True}}
+    with pd.ExcelWriter(content, engine="xlsxwriter", engine_kwargs=options) as writer:
         sheet = writer.book.add_worksheet("clusters")
         sheet.add_write_handler(str, type(sheet).write_string)  # never a formula or a link
-        _cells(table, storable).to_excel(writer, sheet_name="clusters", index=False)
+        _cells(table, _storable).to_excel(writer, sheet_name="clusters", index=False)
+    path.write_bytes(content.getbuffer())
 
 
-def _cells(table: Any, function: Any) -> Any:
+def _storable(cell: object) -> object:
+    """Keep the numbers and dates that a sheet can hold exactly, and make text of the rest."""
+    if isinstance(cell, datetime) and cell.tzinfo is None and cell.year >= 1900:
+        return cell
+    return cell if isinstance(cell, int | float) and abs(cell) < 1e15 else _as_text(cell)
+
+
+def _cells(table: pd.DataFrame, function: Callable[[object], object]) -> pd.DataFrame:
     """Map each cell; unlike DataFrame.map, this leaves whole numbers beside gaps whole."""
     rows = [list(map(function, row)) for row in table.astype(object).to_numpy()]
     return pd.DataFrame(rows, columns=table.columns, dtype=object)
 
 
-def _as_text(cell: Any) -> str:
+def _as_text(cell: object) -> str:
     if isinstance(cell, str):
         return cell
     if pd.api.types.is_list_like(cell):
         return _as_json(cell)
     if pd.isna(cell):
         return ""
-    is_day = isinstance(cell, datetime) and cell.time() == time() and cell.tzinfo is None
-    return str(cell.date() if is_day else cell)
+    if isinstance(cell, datetime) and cell.time() == time() and cell.tzinfo is None:
+        return str(cell.date())
+    return str(cell)
 
 
-def _as_json(value: Any) -> str:
-    def plain(item: Any) -> Any:
+def _as_json(value: object) -> str:
+    def plain(item: object) -> object:
         return item.tolist() if hasattr(item, "tolist") else _as_text(item)
 
     return json.dumps(value, ensure_ascii=False, default=plain)
