@@ -1,20 +1,18 @@
 """DocNADE (Larochelle and Lauly 2012): a document is what predicts its next word."""
 
-from typing import Any
-
 import numpy as np
 import torch
 from torch import nn
 
 from infoclust._nn.seeding import seeded
-from infoclust._utils.types import Floats
+from infoclust._utils.types import Floats, Ints, Sparse
 
 UNITS = 100
 BATCH, STEPS, PASSES = 128, 800, 15  # at least so many steps, and so many passes over the documents
 
 
 @torch.enable_grad()
-def docnade(counts: Any, seed: int) -> Floats:
+def docnade(counts: Sparse, seed: int) -> Floats:
     """Train on sparse (documents, words) counts; return each document's hidden units.
 
     With the words v_1, v_2, ... in random order, the model is
@@ -34,7 +32,7 @@ def docnade(counts: Any, seed: int) -> Floats:
     c = nn.Parameter(torch.zeros(UNITS, dtype=torch.float32))
     write.bias.data = torch.tensor(np.log(counts.sum(0) + 1), dtype=torch.float32)
 
-    def hidden(rows: Any, seen: Any) -> torch.Tensor:
+    def hidden(rows: Sparse, seen: Ints) -> torch.Tensor:
         words, starts = torch.tensor(rows.indices).long(), torch.tensor(rows.indptr).long()
         return torch.tanh(c + read(words, starts, torch.tensor(seen).float()))
 

@@ -15,11 +15,12 @@ from sklearn.utils import check_array, gen_batches
 
 from infoclust._utils.arrays import sample_rows
 from infoclust._utils.threads import keeping_settings
-from infoclust._utils.types import Floats, Ints
+from infoclust._utils.types import Floats, Ints, Matrix
 from infoclust._utils.validation import check_choice, check_counts
 from infoclust.gemini.columns import dense, moments, moved, offsets
+from infoclust.gemini.rows import Positions, Table
 
-Pairwise: TypeAlias = Callable[..., Any]  # from (m, d) and (n, d) rows to an (m, n) matrix
+Pairwise: TypeAlias = Callable[..., Matrix]  # from (m, d) and (n, d) rows to an (m, n) matrix
 Settings: TypeAlias = Mapping[str, Any] | None
 
 GRAPH_NODES = 2000
@@ -33,17 +34,17 @@ _BY_PRODUCTS = ("linear", "rbf", "euclidean", "l2", "nan_euclidean")
 class Affinity:
     """A kernel or a cost between the rows of `data`; without a `function`, `data` is its matrix."""
 
-    data: Any
+    data: Matrix | Ints
     function: Pairwise | None
 
-    def block(self, rows: Any, columns: Any) -> Floats:
+    def block(self, rows: Positions, columns: Positions) -> Floats:
         """Return the affinities between two sets of rows, each given by positions or a slice."""
         first = self.data[rows]
         if self.function is None:
             return dense(first[:, columns])
         return evaluate(self.function, first, first if columns is rows else self.data[columns])
 
-    def strips(self, rows: Ints, columns: Any) -> Iterator[tuple[slice, Floats]]:
+    def strips(self, rows: Ints, columns: Positions) -> Iterator[tuple[slice, Floats]]:
         """Yield the block in strips of bounded size, each with its slice of `rows`."""
         for part in gen_batches(len(rows), max(128, _BLOCK_ENTRIES // self.data.shape[0])):
             yield part, self.block(rows[part], columns)
@@ -54,7 +55,7 @@ class Affinity:
         return np.asarray(sum(weights[..., part] @ strip for part, strip in strips))
 
 
-def evaluate(function: Pairwise, first: Any, second: Any) -> Floats:
+def evaluate(function: Pairwise, first: Matrix, second: Matrix) -> Floats:
     """Call a kernel or a cost, and check what it returns."""
     matrix, shape = dense(function(first, second)), (first.shape[0], second.shape[0])
     if matrix.shape != shape:
@@ -67,7 +68,7 @@ def evaluate(function: Pairwise, first: Any, second: Any) -> Floats:
     return matrix
 
 
-def precomputed(matrix: Any, n_rows: int) -> Affinity:
+def precomputed(matrix: Table, n_rows: int) -> Affinity:
     """Check a matrix of affinities between `n_rows` rows."""
     matrix = check_array(matrix, accept_sparse="csr", dtype=np.float64, input_name="affinity")
     if matrix.shape != (n_rows, n_rows):
@@ -82,7 +83,7 @@ def precomputed(matrix: Any, n_rows: int) -> Affinity:
     return Affinity(sparse.csr_array(matrix) if sparse.issparse(matrix) else matrix, None)
 
 
-def precomputed_gram(matrix: Any, n_rows: int) -> Affinity:
+def precomputed_gram(matrix: Table, n_rows: int) -> Affinity:
     """Check a Gram matrix. One of distances would make every MMD zero."""
     gram = precomputed(matrix, n_rows)
     if not gram.data.diagonal().any() and gram.data.sum() > 0:
@@ -93,7 +94,7 @@ def precomputed_gram(matrix: Any, n_rows: int) -> Affinity:
     return gram
 
 
-def kernel_function(kernel: str | Pairwise, settings: Settings, X: Any) -> Pairwise:
+def kernel_function(kernel: str | Pairwise, settings: Settings, X: Matrix) -> Pairwise:
     """Return a scikit-learn kernel, or a callable, with its settings.
 
     An unset gamma follows the spread of `X`. On standardised data it is scikit-learn's 1 / d.
@@ -116,7 +117,7 @@ def nystroem_basis(gram: Floats) -> Floats:
     return np.asarray(vectors[:, kept] / np.sqrt(values[kept]) if kept.any() else 0 * vectors)
 
 
-def cost_affinity(metric: str | Pairwise, settings: Settings, X: Any) -> Affinity:
+def cost_affinity(metric: str | Pairwise, settings: Settings, X: Matrix) -> Affinity:
     """Return the costs under a scikit-learn metric, a callable or "geodesic"."""
     settings = dict(settings or {})
     if callable(metric):
@@ -128,7 +129,7 @@ def cost_affinity(metric: str | Pairwise, settings: Settings, X: Any) -> Affinit
 
 
 @keeping_settings()
-def geodesic_distances(X: Any, n_neighbors: int = 10) -> Floats:
+def geodesic_distances(X: Table, n_neighbors: int = 10) -> Floats:
     """Return the lengths of the shortest paths between rows, stepping only between neighbours.
 
     Two rows are neighbours if either is among the other's `n_neighbors` nearest. Rows that no path
@@ -150,7 +151,7 @@ def geodesic_distances(X: Any, n_neighbors: int = 10) -> Floats:
     return paths
 
 
-def _geodesic(X: Any, n_neighbors: int = 10) -> Affinity:
+def _geodesic(X: Matrix, n_neighbors: int = 10) -> Affinity:
     """Build one graph for all batches. Rows that it has no room for join their nearest node."""
     n, X = X.shape[0], moved(X, offsets(X))
     nodes = sample_rows(n, GRAPH_NODES, np.random.default_rng(0))
@@ -166,13 +167,13 @@ def _geodesic(X: Any, n_neighbors: int = 10) -> Affinity:
     return Affinity(np.arange(n), between)
 
 
-def _without_offsets(name: str, function: Pairwise, X: Any) -> Pairwise:
+def _without_offsets(name: str, function: Pairwise, X: Matrix) -> Pairwise:
     """Make a kernel or a metric measure from the middle of `X`, if it has to and may."""
     if name in _BY_PRODUCTS and (origin := offsets(X)).any():
         return partial(_from_origin, function, origin)
     return function
 
 
-def _from_origin(function: Pairwise, origin: Floats, first: Any, second: Any) -> Any:
+def _from_origin(function: Pairwise, origin: Floats, first: Matrix, second: Matrix) -> Matrix:
     rows = moved(first, origin)  # given the same array twice, scikit-learn makes the diagonal exact
     return function(rows, rows if second is first else moved(second, origin))

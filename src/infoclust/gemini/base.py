@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
 
 import numpy as np
 import torch
@@ -16,7 +15,7 @@ from infoclust._nn.devices import pick_device
 from infoclust._nn.seeding import seeded
 from infoclust._utils.arrays import by_size
 from infoclust._utils.threads import keeping_settings, one_blas_thread
-from infoclust._utils.types import Floats, Ints, Seed
+from infoclust._utils.types import Floats, Ints, Matrix, Seed
 from infoclust._utils.validation import (
     check_amounts,
     check_choice,
@@ -38,7 +37,7 @@ from infoclust.gemini.columns import warn_of_wild_values
 from infoclust.gemini.geometry import Blind, Geometry, Gram, Means, Transport
 from infoclust.gemini.models import Model
 from infoclust.gemini.objectives import BLIND, DIVERGENCES, MODES
-from infoclust.gemini.rows import check_rows, column_names
+from infoclust.gemini.rows import Table, check_rows, column_names
 from infoclust.gemini.training import Ascent, Optimizer, Training
 
 
@@ -61,18 +60,18 @@ class GeminiEstimator(ClusterMixin, BaseEstimator):
     device: str = "auto"
     random_state: Seed = None
 
-    def predict(self, X: Any) -> Ints:
+    def predict(self, X: Table) -> Ints:
         """Return the likeliest cluster of each row."""
         return np.asarray(self.predict_proba(X).argmax(1))
 
     @keeping_settings()
-    def predict_proba(self, X: Any) -> Floats:
+    def predict_proba(self, X: Table) -> Floats:
         """Return p(cluster | row), with one column for each of the `n_clusters_` in use."""
         check_is_fitted(self)
         return self._probabilities(check_rows(self, X, reset=False))
 
     @keeping_settings()
-    def score(self, X: Any, y: None = None, *, affinity: Any = None) -> float:
+    def score(self, X: Table, y: None = None, *, affinity: Table | None = None) -> float:
         """Return the exact GEMINI of the predictions for `X`, in one batch, without penalties."""
         check_is_fitted(self)
         if self._needs_affinity and affinity is None:
@@ -80,7 +79,7 @@ class GeminiEstimator(ClusterMixin, BaseEstimator):
         X = check_rows(self, X, reset=False)
         return self._geometry(X, affinity).exact(self._probabilities(X), self.mode)
 
-    def _check(self, X: Any, affinity: Any) -> Any:
+    def _check(self, X: Table, affinity: Table | None) -> Matrix:
         """Check the shared parameters, and return the checked rows."""
         check_counts(n_clusters=self.n_clusters, n_init=self.n_init, max_iter=self.max_iter)
         check_counts(batch_size=1 if self.batch_size is None else self.batch_size)
@@ -116,7 +115,7 @@ class GeminiEstimator(ClusterMixin, BaseEstimator):
     def _is_tamed(self) -> bool:
         return (self.divergence, self.mode) == ("chi2", "ovo")
 
-    def _geometry(self, X: Any, affinity: Any) -> Geometry:
+    def _geometry(self, X: Matrix, affinity: Table | None) -> Geometry:
         if self.divergence in BLIND:
             return Blind(self.divergence, self._is_tamed())
         is_mmd = self.divergence == "mmd"
@@ -136,7 +135,12 @@ class GeminiEstimator(ClusterMixin, BaseEstimator):
             yield np.random.default_rng(seed)
 
     def _training(
-        self, model: Model, X: Any, geometry: Geometry, rng: np.random.Generator, room: int = 10**9
+        self,
+        model: Model,
+        X: Matrix,
+        geometry: Geometry,
+        rng: np.random.Generator,
+        room: int = 10**9,
     ) -> Training:
         """Set up training; `room` is the most rows that the model would like in a batch."""
         n = X.shape[0]
@@ -152,18 +156,18 @@ class GeminiEstimator(ClusterMixin, BaseEstimator):
         self.history_, self.n_iter_ = history[:, best], len(history)
         training.model.keep(best)
 
-    def _number_clusters(self, model: Model, X: Any) -> None:
+    def _number_clusters(self, model: Model, X: Matrix) -> None:
         """Keep the trained model on the CPU, and number the clusters that it uses by size."""
         self._model = model.for_prediction()
         logits = self._logits(X)
         self._used = by_size(logits.argmax(1))
         self.labels_, self.n_clusters_ = logits[:, self._used].argmax(1), len(self._used)
 
-    def _probabilities(self, X: Any) -> Floats:
+    def _probabilities(self, X: Matrix) -> Floats:
         return np.asarray(softmax(self._logits(X)[:, self._used], axis=1))
 
     @torch.no_grad()
-    def _logits(self, X: Any) -> Floats:
+    def _logits(self, X: Matrix) -> Floats:
         parts = gen_batches(X.shape[0], 2000)
         logits = [self._model(self._model.read(X, rows))[0].T for rows in parts]
         return torch.cat(logits).double().numpy()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import joblib
 import numpy as np
@@ -10,15 +10,15 @@ import torch
 from torch import Tensor, nn
 
 from infoclust._utils.threads import keeping_settings
-from infoclust._utils.types import Floats
+from infoclust._utils.types import Floats, Matrix
 from infoclust._utils.validation import check_amounts, check_choice, check_counts
 from infoclust.gemini.affinity import precomputed, precomputed_gram
 from infoclust.gemini.base import GeminiEstimator
 from infoclust.gemini.columns import warn_of_offsets
 from infoclust.gemini.geometry import Geometry
-from infoclust.gemini.links import Links
+from infoclust.gemini.links import Links, Pairs
 from infoclust.gemini.models import Categorical, Copies, KernelNetwork, Model, Network
-from infoclust.gemini.rows import column_names, distinct_rows, warn_of_repeats
+from infoclust.gemini.rows import Table, column_names, distinct_rows, warn_of_repeats
 from infoclust.gemini.starts import Start
 from infoclust.gemini.training import Ascent, Optimizer, Training
 
@@ -85,12 +85,12 @@ class GeminiClustering(GeminiEstimator):
     @keeping_settings()
     def fit(
         self,
-        X: Any,
+        X: Table,
         y: None = None,
         *,
-        affinity: Any = None,
-        must_link: Any = None,
-        cannot_link: Any = None,
+        affinity: Table | None = None,
+        must_link: Pairs = None,
+        cannot_link: Pairs = None,
     ) -> Self:
         """Cluster the rows of `X`, dense or sparse.
 
@@ -135,7 +135,9 @@ class GeminiClustering(GeminiEstimator):
             raise AttributeError("module_ exists only when model is a function.")
         return self._model.copies[0]
 
-    def _make_model(self, X: Any, affinity: Any, geometry: Geometry, start: Start) -> Model:
+    def _make_model(
+        self, X: Matrix, affinity: Table | None, geometry: Geometry, start: Start
+    ) -> Model:
         if callable(self.model):
             warn_of_offsets(X, column_names(self))
             return Copies(self.model, X.shape[1], start.shape)
@@ -180,7 +182,7 @@ class GeminiClustering(GeminiEstimator):
     def _uses_kernel(self) -> bool:
         return self.model == "kernel" or super()._uses_kernel()
 
-    def _probabilities(self, X: Any) -> Floats:
+    def _probabilities(self, X: Matrix) -> Floats:
         if self._fitted_rows and self._fitted_rows != _fingerprint(X):
             raise ValueError(
                 "model='categorical' knows only the rows that it was fitted on, all and in order. "
@@ -189,6 +191,6 @@ class GeminiClustering(GeminiEstimator):
         return super()._probabilities(X)
 
 
-def _fingerprint(X: Any) -> str:
+def _fingerprint(X: Matrix) -> str:
     parts = [X] if isinstance(X, np.ndarray) else [X.data, X.indices, X.indptr]
     return str(joblib.hash([np.asarray(part) for part in parts]))

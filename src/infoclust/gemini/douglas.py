@@ -1,7 +1,7 @@
 """A decision tree that clusters, trained by gradient on any GEMINI."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import torch
@@ -10,12 +10,17 @@ from sklearn.utils.validation import check_is_fitted
 from torch import Tensor
 
 from infoclust._utils.threads import keeping_settings
-from infoclust._utils.types import Floats
+from infoclust._utils.types import Floats, Matrix
 from infoclust._utils.validation import check_amounts, check_counts
 from infoclust.gemini.base import GeminiEstimator
 from infoclust.gemini.columns import dense, moments
 from infoclust.gemini.models import Model, parameter
-from infoclust.gemini.rows import column_names, standardise, warn_of_repeats
+from infoclust.gemini.rows import (
+    Positions,
+    Table,
+    column_names,
+    warn_of_repeats,
+)
 from infoclust.gemini.rules import Node, Tree, round_between
 from infoclust.gemini.starts import Start
 
@@ -44,8 +49,8 @@ class SoftGrid(Model):
         totals = ((probs[:, :, None] * first[:, None]) @ second.mT[:, None]).flatten(2)
         self.cells.copy_(3 * totals / totals.sum(1, keepdim=True).clamp_min(1e-3))
 
-    def read(self, X: Any, rows: Any) -> Any:
-        return standardise(X[rows], self.center, 1 / self.scale, self.like()).T
+    def read(self, X: Matrix, rows: Positions) -> Tensor:
+        return torch.from_numpy((X[rows] - self.center) * (1 / self.scale)).to(self.like()).T
 
     def forward(self, x: Tensor) -> Tensor:
         first, second = self._halves(x)
@@ -104,7 +109,7 @@ class DouglasTree(GeminiEstimator):
     learning_rate: float = 0.1
 
     @keeping_settings()
-    def fit(self, X: Any, y: None = None, *, affinity: Any = None) -> Self:
+    def fit(self, X: Table, y: None = None, *, affinity: Table | None = None) -> Self:
         """Learn the tree on `X`; `affinity` is a matrix to use in place of the kernel or metric."""
         check_counts(n_cuts=self.n_cuts)
         check_amounts(temperature=self.temperature, learning_rate=self.learning_rate)
@@ -164,5 +169,5 @@ class DouglasTree(GeminiEstimator):
         means = paths @ probs[:, used]
         self._node_probs, self.n_clusters_ = means / means.sum(1, keepdims=True), len(used)
 
-    def _probabilities(self, X: Any) -> Floats:
+    def _probabilities(self, X: Matrix) -> Floats:
         return np.asarray(self._node_probs[self.tree_.leaves(X)])

@@ -2,19 +2,18 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from infoclust._utils.arrays import sample_rows
-from infoclust._utils.types import Floats
+from infoclust._utils.types import Floats, Ints, Matrix
 from infoclust.gemini import objectives
 from infoclust.gemini.affinity import Affinity, nystroem_basis
 from infoclust.gemini.columns import moments
 from infoclust.gemini.objectives import Distance
-from infoclust.gemini.rows import standardise
+from infoclust.gemini.rows import Positions, standardise
 from infoclust.gemini.transport import EntropicWasserstein, exact_wasserstein
 
 MAX_EXACT_ROWS = 10_000
@@ -27,7 +26,7 @@ class Geometry:
     unit = 1.0
     full_batch_rows, batch_rows = 10_000, 2000  # for batch_size=None
 
-    def on_batch(self, rows: Any, like: Tensor) -> Distance:
+    def on_batch(self, rows: Positions, like: Tensor) -> Distance:
         """Return the distance to train with, for tensors of the type and device of `like`."""
         raise NotImplementedError
 
@@ -55,7 +54,7 @@ class Blind(Geometry):
     def __init__(self, divergence: str, is_tamed: bool) -> None:
         self.distance, self.is_tamed = objectives.BLIND[divergence], is_tamed
 
-    def on_batch(self, rows: Any, like: Tensor) -> Distance:
+    def on_batch(self, rows: Positions, like: Tensor) -> Distance:
         return (lambda p, q: self.distance(p, q).log1p()) if self.is_tamed else self.distance
 
     def _exact_distance(self, like: Tensor) -> Distance:
@@ -65,12 +64,12 @@ class Blind(Geometry):
 class Means(Geometry):
     """The MMD under the linear kernel, which needs the clusters' means and no Gram matrix."""
 
-    def __init__(self, X: Any) -> None:
+    def __init__(self, X: Matrix) -> None:
         columns = moments(X)
         self.X, self.center = X, columns.mean_
         self.unit = float(np.sqrt(columns.var_.sum())) or 1.0
 
-    def on_batch(self, rows: Any, like: Tensor) -> Distance:
+    def on_batch(self, rows: Positions, like: Tensor) -> Distance:
         features = standardise(self.X[rows], self.center, 1 / self.unit, like)
         return objectives.mmd_from_features(features)
 
@@ -84,7 +83,7 @@ class Gram(Geometry):
         self.kernel = kernel
         self.unit = float(np.abs(self._centered(_probe(kernel))).mean() ** 0.5) or 1.0
 
-    def on_batch(self, rows: Any, like: Tensor) -> Distance:
+    def on_batch(self, rows: Positions, like: Tensor) -> Distance:
         gram = self._centered(rows)
         gram /= self.unit**2
         return objectives.mmd_from_gram(torch.from_numpy(gram).to(like))
@@ -92,7 +91,7 @@ class Gram(Geometry):
     def coordinates(self) -> Floats:
         return _features(self.kernel, lambda gram: gram)
 
-    def _centered(self, rows: Any) -> Floats:
+    def _centered(self, rows: Positions) -> Floats:
         """Centring changes no MMD, and keeps an offset in the data from swamping float32."""
         gram = self.kernel.block(rows, rows)
         centered: Floats = gram - gram.mean(0)
@@ -119,7 +118,7 @@ class Transport(Geometry):
         if block.min() < -1e-6 * self.unit or block.diagonal().mean() > 1.01 * self.unit:
             raise ValueError("Wasserstein needs costs from 0 up: distances, not similarities.")
 
-    def on_batch(self, rows: Any, like: Tensor) -> Distance:
+    def on_batch(self, rows: Positions, like: Tensor) -> Distance:
         cost = self.cost.block(rows, rows) / self.unit
         return EntropicWasserstein(torch.from_numpy(cost).to(like))
 
@@ -144,5 +143,5 @@ def _features(affinity: Affinity, as_kernel: Callable[[Floats], Floats]) -> Floa
     return np.asarray(near @ nystroem_basis(near[landmarks]))
 
 
-def _probe(affinity: Affinity) -> Any:
+def _probe(affinity: Affinity) -> Ints:
     return sample_rows(affinity.data.shape[0], 300, np.random.default_rng(0))

@@ -1,7 +1,7 @@
 """A decision tree that clusters, grown greedily on the kernel k-means objective."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from infoclust._utils.threads import keeping_settings
-from infoclust._utils.types import Ints, Seed
+from infoclust._utils.types import Ints, Matrix, Seed
 from infoclust._utils.validation import check_counts, check_enough_rows, draw_seed
 from infoclust.gemini.affinity import (
     Affinity,
@@ -21,7 +21,7 @@ from infoclust.gemini.affinity import (
 )
 from infoclust.gemini.columns import warn_of_wild_values
 from infoclust.gemini.kauri_growth import Growth
-from infoclust.gemini.rows import check_rows, column_names, warn_of_repeats
+from infoclust.gemini.rows import Table, check_rows, column_names, warn_of_repeats
 
 _SMALL_GAIN = 1e-3
 
@@ -70,7 +70,7 @@ class KauriTree(ClusterMixin, BaseEstimator):
     random_state: Seed = None
 
     @keeping_settings()
-    def fit(self, X: Any, y: None = None, *, affinity: Any = None) -> Self:
+    def fit(self, X: Table, y: None = None, *, affinity: Table | None = None) -> Self:
         """Grow the tree on `X`, dense or sparse. `affinity` is a Gram matrix, if you have one."""
         limits = {name: getattr(self, name) for name in ("max_leaves", "max_depth", "max_features")}
         check_counts(**{name: limit for name, limit in limits.items() if limit is not None})
@@ -105,13 +105,13 @@ class KauriTree(ClusterMixin, BaseEstimator):
         return self
 
     @keeping_settings()
-    def predict(self, X: Any) -> Ints:
+    def predict(self, X: Table) -> Ints:
         """Return the cluster that the rules give each row."""
         check_is_fitted(self)
         return self.tree_.predict(check_rows(self, X, reset=False))
 
     @keeping_settings()
-    def score(self, X: Any, y: None = None, *, affinity: Any = None) -> float:
+    def score(self, X: Table, y: None = None, *, affinity: Table | None = None) -> float:
         """Return sum_k S(C_k) / |C_k| for the clusters of the rows of `X`."""
         check_is_fitted(self)
         X = check_rows(self, X, reset=False)
@@ -128,7 +128,7 @@ class KauriTree(ClusterMixin, BaseEstimator):
         check_is_fitted(self)
         return str(self.tree_)
 
-    def _gram(self, X: Any, affinity: Any) -> Affinity | None:
+    def _gram(self, X: Matrix, affinity: Table | None) -> Affinity | None:
         if affinity is not None:
             return precomputed_gram(affinity, X.shape[0])
         if self._needs_affinity:

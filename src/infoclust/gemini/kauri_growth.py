@@ -1,13 +1,12 @@
 """Kauri's search: the leaves, the clusters' kernel sums, and the best split at each step."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from infoclust._utils.arrays import sample_rows
-from infoclust._utils.types import Floats, Ints
+from infoclust._utils.types import Bools, Floats, Ints, Matrix
 from infoclust.gemini import kauri_scans as scans
 from infoclust.gemini.affinity import Affinity
 from infoclust.gemini.columns import column
@@ -24,7 +23,7 @@ class Leaf:
     columns: Ints
     rows: Ints  # positions in `members`
     values: Floats
-    sums: tuple[Any, Floats, Floats] | None = None  # allowed cuts, S(head), each row's S with it
+    sums: tuple[Bools, Floats, Floats] | None = None  # allowed cuts, S(head), each row's S with it
 
 
 class Growth:
@@ -35,7 +34,7 @@ class Growth:
 
     def __init__(
         self,
-        X: Any,
+        X: Matrix,
         kernel: Affinity | None,
         names: list[str],
         min_samples_leaf: int,
@@ -55,9 +54,10 @@ class Growth:
         own = self.to_clusters[np.arange(len(self.labels)), self.labels]
         return np.bincount(self.labels, own).astype(float), np.bincount(self.labels).astype(float)
 
-    def best_split(self, n_clusters: int, max_depth: float) -> tuple[float, Any]:
+    def best_split(self, n_clusters: int, max_depth: float) -> tuple[float, tuple[int, ...]]:
         """Return the best gain, and the arguments of `split` that bring it."""
-        best, (sums, sizes) = (0.0, None), self.clusters()
+        best: tuple[float, tuple[int, ...]] = 0.0, ()
+        sums, sizes = self.clusters()
         for position, leaf in enumerate(self.leaves):
             if leaf.depth >= max_depth or len(leaf.members) < 2 * self.min_samples_leaf:
                 continue
@@ -73,7 +73,7 @@ class Growth:
                 n_clusters,
             )
             if gain > best[0]:
-                best = gain, (position, *how)  # type: ignore[assignment]
+                best = gain, (position, *how)
         return best
 
     def split(self, position: int, entry: int, head_to: int, rest_to: int) -> None:
@@ -109,7 +109,7 @@ class Growth:
             return np.asarray(self.centered @ self.centered[members].sum(0))
         return self.kernel.times(np.ones(len(members)), members)
 
-    def _prepare(self, leaf: Leaf) -> tuple[Any, Floats, Floats]:
+    def _prepare(self, leaf: Leaf) -> tuple[Bools, Floats, Floats]:
         n, columns = len(leaf.members), leaf.columns
         if self.kernel is None:
             points = self.centered[leaf.members]
@@ -134,7 +134,7 @@ class Growth:
         return allowed, head_sums, to_leaf
 
 
-def _entries(X: Any) -> tuple[Ints, Ints, Floats]:
+def _entries(X: Matrix) -> tuple[Ints, Ints, Floats]:
     """Return the root's columns, rows and values.
 
     A dense column's floor is its minimum. A sparse one's is 0, and its negative values are listed

@@ -5,16 +5,20 @@ Cutting after an entry parts the rows so far, the *head*, from the rest of the l
 sum of the kernel over the pairs in A x B, and S(A) = S(A, A).
 """
 
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 from numba import njit
+
+from infoclust._utils.types import Bools, Floats, Ints
+
+Cut: TypeAlias = tuple[float, int, int, int]  # see `best_cut`
 
 STAY = -1  # as a destination: the part keeps the leaf's cluster
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def linear_head_sums(columns: Any, rows: Any, X: Any) -> Any:
+def linear_head_sums(columns: Ints, rows: Ints, X: Floats) -> Floats:
     """Return S(head) at each entry under the linear kernel: the squared length of a running sum."""
     sums, running = np.empty(len(rows)), np.zeros(X.shape[1])
     for e in range(len(rows)):
@@ -29,7 +33,7 @@ def linear_head_sums(columns: Any, rows: Any, X: Any) -> Any:
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def add_head_sums(columns: Any, rows: Any, strip: Any, offset: int, sums: Any) -> None:
+def add_head_sums(columns: Ints, rows: Ints, strip: Floats, offset: int, sums: Floats) -> None:
     """Add to `sums` the share of S(head) that lies in a strip of the leaf's Gram matrix.
 
     `rows` are positions in the leaf, and the strip holds those from `offset` on.
@@ -48,17 +52,17 @@ def add_head_sums(columns: Any, rows: Any, strip: Any, offset: int, sums: Any) -
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def best_cut(
-    columns: Any,
-    rows: Any,
-    allowed: Any,
-    head_sums: Any,
-    to_leaf: Any,
-    to_clusters: Any,
-    sums: Any,
-    sizes: Any,
+    columns: Ints,
+    rows: Ints,
+    allowed: Bools,
+    head_sums: Floats,
+    to_leaf: Floats,
+    to_clusters: Floats,
+    sums: Floats,
+    sizes: Floats,
     own: int,
     n_clusters: int,
-) -> tuple[float, int, int, int]:
+) -> Cut:
     """Return a leaf's best gain, the entry to cut after, and where the head and the rest go.
 
     `to_leaf` and `to_clusters` give each of its rows' S with the leaf and with each cluster.
@@ -110,7 +114,7 @@ def best_cut(
 
 
 @njit(inline="always")
-def _two_best(gains: Any, part: int) -> tuple[int, float, int, float]:
+def _two_best(gains: Floats, part: int) -> tuple[int, float, int, float]:
     first, top, second, runner_up = 0, -np.inf, 0, -np.inf
     for k in range(gains.shape[1]):
         if gains[part, k] > top:
@@ -121,5 +125,5 @@ def _two_best(gains: Any, part: int) -> tuple[int, float, int, float]:
 
 
 @njit(inline="always")
-def _better(best: Any, gain: float, e: int, head_to: int, rest_to: int) -> Any:
+def _better(best: Cut, gain: float, e: int, head_to: int, rest_to: int) -> Cut:
     return (gain, e, head_to, rest_to) if gain > best[0] else best

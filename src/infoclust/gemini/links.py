@@ -1,6 +1,7 @@
 """Pairs of rows that the user wants together, or apart."""
 
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import torch
@@ -9,8 +10,10 @@ from scipy.sparse.csgraph import connected_components
 from torch import Tensor
 
 from infoclust._utils.arrays import sample_rows
-from infoclust._utils.types import Ints
+from infoclust._utils.types import Ints, Matrix
 from infoclust.gemini.models import Model
+
+Pairs: TypeAlias = Iterable[Sequence[int]] | Ints | None
 
 _PAIRS_PER_STEP = 500
 
@@ -18,7 +21,7 @@ _PAIRS_PER_STEP = 500
 class Links:
     """Checked must-link and cannot-link pairs of positions among `n_rows` rows."""
 
-    def __init__(self, must_link: Any, cannot_link: Any, n_rows: int) -> None:
+    def __init__(self, must_link: Pairs, cannot_link: Pairs, n_rows: int) -> None:
         must = _check_pairs("must_link", must_link, n_rows)
         cannot = _check_pairs("cannot_link", cannot_link, n_rows)
         self.pairs = np.concatenate([must, cannot])
@@ -32,7 +35,7 @@ class Links:
                     "or two rows that a chain of must_link pairs joins."
                 )
 
-    def strain(self, model: Model, X: Any, rng: np.random.Generator) -> Tensor:
+    def strain(self, model: Model, X: Matrix, rng: np.random.Generator) -> Tensor:
         """Return each restart's mean breach of the links: 0 if all hold firmly, 1 if none does.
 
         The linked rows get a pass of their own, since a mini-batch seldom holds both of a pair.
@@ -45,7 +48,7 @@ class Links:
         return torch.where(together, gaps, 1 - gaps).mean(-1)
 
 
-def _check_pairs(name: str, pairs: Any, n_rows: int) -> Ints:
+def _check_pairs(name: str, pairs: Pairs, n_rows: int) -> Ints:
     array = np.array([] if pairs is None else pairs if hasattr(pairs, "shape") else list(pairs))
     if array.size == 0:
         return np.empty((0, 2), dtype=int)

@@ -4,7 +4,6 @@ Every restart is a slice of the same parameters, so that one call to torch serve
 """
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import torch
@@ -13,10 +12,10 @@ from sklearn.utils.extmath import row_norms
 from torch import Tensor, nn
 
 from infoclust._utils.arrays import sample_rows
-from infoclust._utils.types import Floats, Ints
+from infoclust._utils.types import Floats, Ints, Matrix
 from infoclust.gemini.affinity import Pairwise, evaluate, nystroem_basis
 from infoclust.gemini.columns import moments, moved, offsets
-from infoclust.gemini.rows import standardise
+from infoclust.gemini.rows import Batch, Positions, standardise
 from infoclust.gemini.starts import Start
 
 LANDMARKS = 500
@@ -28,7 +27,7 @@ class Model(nn.Module):
 
     step = 1.0  # a fitting length for a first change to one restart's parameters
 
-    def read(self, X: Any, rows: Any) -> Any:
+    def read(self, X: Matrix, rows: Positions) -> Batch:
         """Turn those rows of the data into the input of `forward`."""
         raise NotImplementedError
 
@@ -53,7 +52,7 @@ class Network(Model):
     column is, since blown up they would let it memorise single rows.
     """
 
-    def __init__(self, X: Any, hidden: int, init: str, start: Start) -> None:
+    def __init__(self, X: Matrix, hidden: int, init: str, start: Start) -> None:
         super().__init__()
         (restarts, k), d, rng = start.shape, X.shape[1], start.rng
         columns = moments(X)
@@ -77,17 +76,17 @@ class Network(Model):
             self.first_bias = parameter(rng.standard_normal((restarts, hidden, 1)))
             self.second = parameter(0.1 * rng.standard_normal((restarts, k, hidden)))
 
-    def read(self, X: Any, rows: Any) -> Any:
+    def read(self, X: Matrix, rows: Positions) -> Batch:
         return standardise(X[rows], self.center, self.factor, self.like()).T
 
-    def forward(self, x: Any) -> Tensor:
+    def forward(self, x: Batch) -> Tensor:
         logits: Tensor = (self.weight @ x).add(self.bias, alpha=_BIAS)
         if self.hidden:
             logits = logits.baddbmm(self.second, self._units(x), alpha=self.gain)
         return logits
 
     @torch.no_grad()
-    def imitate(self, x: Any, logits: Floats) -> None:
+    def imitate(self, x: Batch, logits: Floats) -> None:
         """Start from other `logits` for the input `x`, by ridge regression on the hidden units."""
         units = self._units(x).double()
         means = units.mean(-1, keepdim=True)
@@ -98,7 +97,7 @@ class Network(Model):
         self.second.copy_(second / self.gain)
         self.bias.copy_((targets.mean(-1, keepdim=True) - second @ means) / _BIAS)
 
-    def _units(self, x: Any) -> Tensor:
+    def _units(self, x: Batch) -> Tensor:
         units: Tensor = (self.first @ x).add(self.first_bias, alpha=_BIAS).relu()
         return units
 
@@ -117,17 +116,17 @@ class KernelNetwork(Network):
     Without a `kernel` function, each row already holds its kernel values with the training rows.
     """
 
-    def __init__(self, X: Any, kernel: Pairwise | None, init: str, start: Start) -> None:
+    def __init__(self, X: Matrix, kernel: Pairwise | None, init: str, start: Start) -> None:
         chosen = sample_rows(X.shape[0], LANDMARKS, start.rng)
         self.kernel, self.landmarks = kernel, chosen if kernel is None else X[chosen]
         self.basis = nystroem_basis(self._compare(X[chosen]))
         sample = start.rows(X.shape[0])
         super().__init__(self._compare(X[sample]) @ self.basis, 0, init, start)
 
-    def read(self, X: Any, rows: Any) -> Any:
+    def read(self, X: Matrix, rows: Positions) -> Batch:
         return super().read(self._compare(X[rows]) @ self.basis, slice(None))
 
-    def _compare(self, X: Any) -> Floats:
+    def _compare(self, X: Matrix) -> Floats:
         kernel = self.kernel or (lambda rows, chosen: rows[:, chosen])
         return evaluate(kernel, X, self.landmarks)
 
@@ -140,7 +139,7 @@ class Categorical(Model):
         self.ids, self.step = ids, len(ids) ** 0.5
         self.logits = parameter(logits[..., np.unique(ids, return_index=True)[1]])
 
-    def read(self, X: Any, rows: Any) -> Tensor:
+    def read(self, X: Matrix, rows: Positions) -> Tensor:
         return torch.tensor(self.ids[rows], device=self.logits.device)
 
     def forward(self, ids: Tensor) -> Tensor:
@@ -150,7 +149,9 @@ class Categorical(Model):
 class Copies(Model):
     """The user's own module, made once for each restart. It gets the rows as they are."""
 
-    def __init__(self, factory: Callable[..., Any], d: int, shape: tuple[int, int]) -> None:
+    def __init__(
+        self, factory: Callable[[int, int], nn.Module], d: int, shape: tuple[int, int]
+    ) -> None:
         super().__init__()
         made = [factory(d, shape[1]) for _ in range(shape[0])]
         if not all(isinstance(module, nn.Module) and list(module.parameters()) for module in made):
@@ -159,10 +160,10 @@ class Copies(Model):
             raise ValueError("model(n_features, n_clusters) must make a new Module at each call.")
         self.copies, self.k = nn.ModuleList(made), shape[1]
 
-    def read(self, X: Any, rows: Any) -> Tensor:
+    def read(self, X: Matrix, rows: Positions) -> Tensor:
         if not sparse.issparse(X):
             return torch.tensor(X[rows]).to(self.like())
-        batch = X[rows].tocoo()
+        batch = sparse.coo_array(X[rows])
         entries = torch.from_numpy(np.stack(batch.coords)), torch.from_numpy(batch.data)
         return torch.sparse_coo_tensor(*entries, batch.shape, check_invariants=True).to(self.like())
 
@@ -183,12 +184,12 @@ class Copies(Model):
         return self.cpu().eval()  # it may depend on its own precision
 
 
-def parameter(values: Any) -> nn.Parameter:
+def parameter(values: Floats) -> nn.Parameter:
     """Return an array as something to train."""
     return nn.Parameter(torch.as_tensor(values, dtype=torch.float32).contiguous())
 
 
-def _typical_length(X: Any, center: Floats, factor: Floats) -> float:
+def _typical_length(X: Matrix, center: Floats, factor: Floats) -> float:
     """Return the median length of the scaled rows, which outliers do not move."""
     if sparse.issparse(X):
         origin = offsets(X)

@@ -6,17 +6,21 @@ data's own is all ones. Tensors are (..., clusters, rows); the leading axes are 
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import torch
+from numpy.typing import ArrayLike
 from torch import Tensor
 
 from infoclust._utils.validation import check_choice
+from infoclust.gemini.rows import Batch
 from infoclust.gemini.transport import exact_wasserstein
 
 # From distributions p, (..., K, N), and q, to the (..., K, L) distances between them.
 # q is either p itself or the data, (1, N).
 Distance: TypeAlias = Callable[[Tensor, Tensor], Tensor]
+
+Numbers: TypeAlias = Tensor | ArrayLike
 
 # One-vs-one KL and chi-square are infinite at a probability of 0. Only this end is clipped:
 # 1 - FLOOR is 1 in float32.
@@ -65,12 +69,12 @@ def mmd(inner: Callable[[Tensor], Tensor], p: Tensor, q: Tensor) -> Tensor:
     return squares.clamp_min(torch.finfo(p.dtype).tiny).sqrt() / p.shape[-1]
 
 
-def mmd_from_gram(gram: Any) -> Distance:
+def mmd_from_gram(gram: Tensor) -> Distance:
     """Return the MMD under an (N, N) Gram matrix."""
     return partial(mmd, lambda c: c @ gram @ c.mT)
 
 
-def mmd_from_features(features: Any) -> Distance:
+def mmd_from_features(features: Batch) -> Distance:
     """Return the MMD under the linear kernel of (N, d) features: the distance between means."""
 
     def inner(c: Tensor) -> Tensor:
@@ -91,12 +95,12 @@ MODES = ("ova", "ovo")
 
 
 def gemini_objective(
-    probs: Any,
+    probs: Numbers,
     divergence: str = "mmd",
     mode: str = "ovo",
-    affinity: Any = None,
+    affinity: Numbers | None = None,
     *,
-    features: Any = None,
+    features: Numbers | None = None,
 ) -> Tensor:
     """Return a GEMINI of soft cluster assignments, to be maximised. It is differentiable.
 
@@ -138,7 +142,12 @@ def gemini_objective(
     return gemini(probs.mT, distance, mode)
 
 
-def _geometric(divergence: str, probs: Tensor, affinity: Any, features: Any) -> Distance:
+def _geometric(
+    divergence: str,
+    probs: Tensor,
+    affinity: Numbers | None,
+    features: Numbers | None,
+) -> Distance:
     if (affinity is None) == (features is None):
         raise ValueError(f"divergence={divergence!r} needs either affinity or features.")
     name, given = ("affinity", affinity) if features is None else ("features", features)

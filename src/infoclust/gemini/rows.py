@@ -1,38 +1,45 @@
 """The data, dense or sparse: checking it, and handing it to torch."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from scipy import sparse
+from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 from torch import Tensor
 
-from infoclust._utils.types import Floats, Ints
+from infoclust._utils.types import Floats, Ints, Matrix, Sparse
 from infoclust._utils.validation import refuse_non_numbers, refuse_texts, warn_of_fewer
 from infoclust.gemini.columns import moved, offsets
 
+Table: TypeAlias = ArrayLike | Sparse  # numbers as a user gives them: lists, a DataFrame and so on
+Positions: TypeAlias = Ints | slice  # of some rows
+Batch: TypeAlias = "Tensor | ShiftedSparse"  # rows as torch gets them
 
-def check_rows(estimator: Any, X: Any, reset: bool) -> Any:
+
+def check_rows(estimator: BaseEstimator, X: Table, reset: bool) -> Matrix:
     """Return `X` as finite floats: a NumPy array, or a canonical CSR array of its own."""
     refuse_texts(X, "Expected numbers, got texts: use SentenceEmbedder().transform(texts).")
     refuse_non_numbers(X)
     X = validate_data(estimator, X, accept_sparse="csr", dtype=np.float64, order="C", reset=reset)
-    if sparse.issparse(X):
-        X = sparse.csr_array(X, copy=True)
-        X.sum_duplicates()
-        X.indices, X.indptr = sparse.safely_cast_index_arrays(X)
-    return X
+    if not sparse.issparse(X):
+        return np.asarray(X)
+    rows = sparse.csr_array(X, copy=True)
+    rows.sum_duplicates()
+    rows.indices, rows.indptr = sparse.safely_cast_index_arrays(rows)
+    return rows
 
 
-def column_names(estimator: Any) -> list[str]:
+def column_names(estimator: BaseEstimator) -> list[str]:
     """Return the names of the DataFrame's columns, or else x0, x1 and so on."""
     plain = [f"x{j}" for j in range(estimator.n_features_in_)]
     return list(getattr(estimator, "feature_names_in_", plain))
 
 
-def distinct_rows(X: Any) -> Ints:
+def distinct_rows(X: Matrix) -> Ints:
     """Number the rows so that equal rows, and only those, share a number."""
     if not sparse.issparse(X):
         X = np.ascontiguousarray(X + 0.0)  # -0.0 becomes 0.0
@@ -41,13 +48,13 @@ def distinct_rows(X: Any) -> Ints:
     return np.unique(keys, return_inverse=True)[1]
 
 
-def warn_of_repeats(X: Any, found: int, n_clusters: int) -> None:
+def warn_of_repeats(X: Matrix, found: int, n_clusters: int) -> None:
     """Warn if clusters are missing because the data has too few distinct rows."""
     if found < n_clusters and (distinct := distinct_rows(X).max() + 1) < n_clusters:
         warn_of_fewer(found, n_clusters, f"the data has {distinct} distinct rows")
 
 
-def standardise(X: Any, center: Floats, factor: Any, like: Tensor) -> Any:
+def standardise(X: Matrix, center: Floats, factor: Floats | float, like: Tensor) -> Batch:
     """Return (X - center) * factor with the type and device of `like`, sparse if `X` is."""
     if not sparse.issparse(X):
         centered = X - center
@@ -62,7 +69,7 @@ def standardise(X: Any, center: Floats, factor: Any, like: Tensor) -> Any:
 class ShiftedSparse:
     """matrix - outer(left, right), never formed. It can be transposed, and follow a tensor in @."""
 
-    matrix: Any
+    matrix: Sparse
     left: Tensor
     right: Tensor
 
@@ -79,7 +86,7 @@ class _SparseProduct(torch.autograd.Function):
     """A tensor times a SciPy matrix, which is several times as fast as torch's own sparse types."""
 
     @staticmethod
-    def forward(ctx: Any, weights: Tensor, matrix: Any) -> Tensor:
+    def forward(ctx: Any, weights: Tensor, matrix: Sparse) -> Tensor:
         ctx.matrix = matrix
         product = weights.detach().flatten(0, -2).cpu().numpy() @ matrix
         return torch.from_numpy(product).to(weights).reshape(*weights.shape[:-1], -1).contiguous()

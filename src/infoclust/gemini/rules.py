@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from infoclust._utils.arrays import by_size
-from infoclust._utils.types import Ints
+from infoclust._utils.types import Ints, Matrix
 from infoclust.gemini.columns import column
 
 
@@ -30,7 +29,7 @@ class Tree:
     names: list[str]
     nodes: list[Node] = field(default_factory=list)
 
-    def leaves(self, X: Any) -> Ints:
+    def leaves(self, X: Matrix) -> Ints:
         """Return the position of the leaf that each row reaches."""
         reached, pending = np.zeros(X.shape[0], dtype=int), [(0, np.arange(X.shape[0]))]
         X = sparse.csc_array(X) if sparse.issparse(X) else X
@@ -42,11 +41,11 @@ class Tree:
                 pending += zip(node.children, (rows[low], rows[~low]), strict=True)
         return reached
 
-    def predict(self, X: Any) -> Ints:
+    def predict(self, X: Matrix) -> Ints:
         """Return the cluster of each row."""
         return np.array([node.cluster for node in self.nodes])[self.leaves(X)]
 
-    def number_clusters(self, X: Any) -> Ints:
+    def number_clusters(self, X: Matrix) -> Ints:
         """Renumber the clusters from the largest among the rows of `X`; return their labels."""
         rank = {int(old): new for new, old in enumerate(by_size(self.predict(X)))}
         for node in self.nodes:

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -14,12 +14,12 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from infoclust._utils.threads import keeping_settings
-from infoclust._utils.types import Ints
+from infoclust._utils.types import Bools, Ints
 from infoclust._utils.validation import check_amounts, check_choice, check_counts
 from infoclust.gemini.base import GeminiEstimator
 from infoclust.gemini.models import Network
 from infoclust.gemini.proximal import ProximalAscent, group_norms
-from infoclust.gemini.rows import column_names, warn_of_repeats
+from infoclust.gemini.rows import Table, column_names, warn_of_repeats
 from infoclust.gemini.starts import Start
 from infoclust.gemini.training import Ascent, Training
 
@@ -72,7 +72,7 @@ class SparseGeminiClustering(SelectorMixin, GeminiEstimator):
     hidden: int = 20
 
     @keeping_settings()
-    def fit(self, X: Any, y: None = None, *, affinity: Any = None) -> Self:
+    def fit(self, X: Table, y: None = None, *, affinity: Table | None = None) -> Self:
         """Follow the path on `X`; `affinity` is a matrix to replace the kernel or metric."""
         check_choice("model", self.model, ("linear", "mlp"))
         check_counts(hidden=self.hidden, min_features=self.min_features)
@@ -95,7 +95,7 @@ class SparseGeminiClustering(SelectorMixin, GeminiEstimator):
         return self
 
     @keeping_settings()
-    def transform(self, X: Any) -> Any:
+    def transform(self, X: Table) -> Table:
         """Return the selected columns of `X`."""
         return super().transform(X)
 
@@ -104,7 +104,7 @@ class SparseGeminiClustering(SelectorMixin, GeminiEstimator):
         optimizer = ProximalAscent(network, torch.tensor(groups, device=network.weight.device))
         training, unit = copy.copy(whole), whole.geometry.unit
         steps: list[tuple[float, int, float]] = []
-        state: dict[str, Any] = {}
+        state: dict[str, torch.Tensor] = {}
         lengths, chosen = [], 0
         while True:
             lengths.append(optimizer.weight.norm(dim=0).cpu().numpy())
@@ -129,9 +129,9 @@ class SparseGeminiClustering(SelectorMixin, GeminiEstimator):
         self.path_["chosen"] = self.path_.index == chosen
         self.path_weights_ = pd.DataFrame(np.array(lengths), columns=column_names(self))
 
-    def _get_support_mask(self) -> Any:
+    def _get_support_mask(self) -> Bools:
         check_is_fitted(self)
-        return self.path_weights_.to_numpy()[self.path_["chosen"].argmax()] > 0
+        return np.asarray(self.path_weights_.iloc[self.path_["chosen"].argmax()]) > 0
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -139,10 +139,10 @@ class SparseGeminiClustering(SelectorMixin, GeminiEstimator):
         return tags
 
 
-def _number_groups(groups: Any, names: list[str]) -> Ints:
+def _number_groups(groups: Sequence[Sequence[int | str]] | None, names: list[str]) -> Ints:
     """Give each column the position of one column of its group."""
-    numbers, seen = np.arange(len(names)), set()
-    positions = {name: j for j, name in enumerate(names)}
+    numbers, seen = np.arange(len(names)), set[int]()
+    positions: dict[int | str, int | str] = {name: j for j, name in enumerate(names)}
     for group in () if groups is None else groups:
         if isinstance(group, str | Integral):
             raise ValueError("groups must be lists of columns, such as [[0, 1], [2, 3, 4]].")

@@ -1,7 +1,6 @@
 """Where training begins: soft k-means boundaries, different for each restart."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from infoclust._utils.arrays import sample_rows
 from infoclust._utils.threads import ignoring
-from infoclust._utils.types import Floats, Ints
+from infoclust._utils.types import Floats, Ints, Matrix
 from infoclust.gemini.columns import moved, offsets
 
 # A typical row's lead in logits. Softer starts lose small clusters, and harder ones cannot move.
@@ -29,7 +28,7 @@ class Start:
         """Return the positions of enough rows to start from."""
         return sample_rows(n_rows, max(2000, 20 * self.shape[1]), self.rng)
 
-    def boundaries(self, X: Any, origin: Floats) -> tuple[Floats, Floats]:
+    def boundaries(self, X: Matrix, origin: Floats) -> tuple[Floats, Floats]:
         """Return weights and biases: weights @ (x - origin) + bias favours the nearest centre."""
         shift = offsets(X) if sparse.issparse(X) else origin
         X, origin = moved(X, shift), origin - shift
@@ -48,7 +47,7 @@ class Start:
             weights[restart], biases[restart] = sharpness * centers, sharpness * bias
         return weights, biases
 
-    def logits(self, X: Any) -> Floats:
+    def logits(self, X: Matrix) -> Floats:
         """Return those boundaries' (restarts, clusters, rows) logits."""
         origin = X.mean(0)
         weights, biases = self.boundaries(X[self.rows(X.shape[0])], origin)

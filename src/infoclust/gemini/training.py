@@ -9,10 +9,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from infoclust._utils.types import Floats
+from infoclust._utils.types import Bools, Floats, Matrix
 from infoclust.gemini.geometry import EVERY, Geometry
 from infoclust.gemini.models import Model
 from infoclust.gemini.objectives import Distance, gemini
+from infoclust.gemini.rows import Batch, Positions
 
 
 class Optimizer(Protocol):
@@ -32,7 +33,7 @@ class Ascent:
         self.momenta = [torch.zeros_like(parameter) for parameter in self.parameters]
         self.length = model.step
         self.boost = np.full(len(self.parameters[0]), 0.3)
-        self.square: Any = 0.0
+        self.square: Floats | float = 0.0
         self.pull = 0.0  # the squared gradient of a term that a subclass handles itself
         self.count = 0
 
@@ -50,7 +51,7 @@ class Ascent:
         ):
             parameter.addcmul_(momentum.lerp_(gradient, 0.1), scaled)
 
-    def adapt(self, improved: Any) -> None:
+    def adapt(self, improved: Bools) -> None:
         """Lengthen the steps of the restarts whose last epoch improved, and shorten the others'."""
         self.boost = np.minimum(self.boost * np.where(improved, 1.15, 0.6), 10)
 
@@ -60,7 +61,7 @@ class Training:
     """A model, its data and its objective. `penalty` maps the GEMINIs to what is taken off them."""
 
     model: Model
-    X: Any
+    X: Matrix
     geometry: Geometry
     mode: str
     batch_size: int
@@ -108,7 +109,7 @@ class Training:
             raise ValueError("The objective became NaN or infinite: try a lower learning_rate.")
         return np.asarray(sums / self.n_batches)
 
-    def _batches(self) -> Iterator[tuple[Any, Distance]]:
+    def _batches(self) -> Iterator[tuple[Batch, Distance]]:
         if self.n_batches == 1:
             yield self._whole
         else:  # of equal size, as a small last batch would give a poor estimate
@@ -116,10 +117,10 @@ class Training:
                 yield self._prepare(rows)
 
     @cached_property
-    def _whole(self) -> tuple[Any, Distance]:
+    def _whole(self) -> tuple[Batch, Distance]:
         return self._prepare(EVERY)
 
-    def _prepare(self, rows: Any) -> tuple[Any, Distance]:
+    def _prepare(self, rows: Positions) -> tuple[Batch, Distance]:
         return self.model.read(self.X, rows), self.geometry.on_batch(rows, self.model.like())
 
 
