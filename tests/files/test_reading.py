@@ -54,6 +54,11 @@ def test_any_encoding_and_line_end(tmp_path, encoding, ending):
     assert read(tmp_path, content, encoding=encoding) == [HEADER, *ROWS]
 
 
+@pytest.mark.parametrize("delimiter", ",;")
+def test_a_tsv_without_tabs(tmp_path, delimiter):
+    assert read(tmp_path, delimited([HEADER, *ROWS], delimiter), "a.tsv") == [HEADER, *ROWS]
+
+
 def test_the_hint_that_excel_reads(tmp_path):
     assert read(tmp_path, "sep=;\n" + delimited([HEADER, *ROWS], ";")) == [HEADER, *ROWS]
 

@@ -102,7 +102,8 @@ def _is_spaced(row: Row) -> bool:
 
 
 def _check_widths(first: Row, body: list[Row]) -> None:
-    width, n_named, short = len(first.cells), len(first.filled), []
+    width, n_named, last_named = len(first.cells), len(first.filled), first.filled[-1]
+    short = []
     for row in body:
         if len(row.cells) > width and row.filled[-1] >= width:
             raise ValueError(
@@ -115,7 +116,7 @@ def _check_widths(first: Row, body: list[Row]) -> None:
                 "quotes around any text that holds a line break, and remove notes under the table. "
                 "If each line is one text, use --delimiter none."
             )
-        if len(row.cells) < n_named:
+        if len(row.cells) <= last_named:
             short.append(row.line)
     check_size(0, cells=width * len(body))
     if short:

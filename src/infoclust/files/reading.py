@@ -71,8 +71,9 @@ def read_table(
             texts = [row.cells for row in _lines(path, encoding)]
             table = pd.DataFrame(texts, columns=["text"], dtype=object)
         else:
-            delimiter = delimiter or ("\t" if suffix == ".tsv" else None)
-            table = read_delimited(_text(path, encoding), header_row, delimiter, quotes)
+            text = _text(path, encoding)
+            delimiter = delimiter or ("\t" if suffix == ".tsv" and "\t" in text else None)
+            table = read_delimited(text, header_row, delimiter, quotes)
         if table.empty:
             raise ValueError("it holds no rows of data.")
     except (MemoryError, Warning):

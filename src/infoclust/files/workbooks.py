@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime, time
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -47,16 +48,16 @@ def lines_in_workbook(table: pd.DataFrame, origin: Origin) -> tuple[list[int], i
 
 def _read_sheet(path: Path, sheet: str | None) -> tuple[str, list[Row]]:
     check_archive(path)
-    with CalamineWorkbook.from_path(path, load_merged_cells=False) as book:
+    with CalamineWorkbook.from_path(path) as book:
+        load = partial(book.get_sheet_by_name, load_merged_cells=False)
         names = book.sheet_names
         if sheet not in names:
-            filled = [name for name in names if book.get_sheet_by_name(name).height] or names[:1]
+            filled = [name for name in names if load(name).height] or names[:1]
             if sheet is not None or len(filled) > 1:
                 listed = ", ".join(map(repr, filled))
                 raise ValueError(f"use --sheet to say which sheet to read: {listed}.")
             sheet = filled[0]
-        found = book.get_sheet_by_name(sheet)
-        rows: Sequence[Sequence[object]] = found.to_python(
+        rows: Sequence[Sequence[object]] = load(sheet).to_python(
             skip_empty_area=False, preserve_errors=True
         )
     return sheet, [Row(line, list(map(_value, cells))) for line, cells in enumerate(rows, 1)]
