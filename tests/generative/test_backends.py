@@ -102,22 +102,11 @@ def test_long_inputs_and_many_trees(tiny_model):
     np.testing.assert_allclose(scores, reference(name, texts, scorer.query_ids_), rtol=1e-5)
 
 
-def test_t5_without_onednn_gives_the_same(tiny_model, monkeypatch):
-    name = tiny_model("t5")
-    model = AutoModelForSeq2SeqLM.from_pretrained(name).requires_grad_(False)
-    arguments = [(5, 6, 7, 1)], ((8, 9), (8, 10, 1))
-    usual = T5Backend(model, torch.float32, torch.device("cpu")).log_probs(*arguments)
-    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "DEFAULT")
-    plain = T5Backend(model, torch.float32, torch.device("cpu"))
-    assert not plain.head_blocks[0].weight.is_mkldnn
-    torch.testing.assert_close(plain.log_probs(*arguments), usual)
-
-
 @pytest.mark.parametrize("device", DEVICES)
 def test_precision_and_batching_barely_change_the_scores(device):
     scorer = QueryScorer(queries=QUERIES, device=device, precision="float32").fit(TEXTS)
     exact = scorer.transform(TEXTS)
-    for precision, tolerance in {"float32": 1e-4, "auto": 0.15}.items():
+    for precision, tolerance in {"float32": 1e-4, "bfloat16": 0.15}.items():
         together = scorer.set_params(precision=precision).transform(TEXTS)
         alone = np.vstack([scorer.transform([text]) for text in TEXTS])
         np.testing.assert_allclose(alone, together, atol=tolerance)

@@ -20,11 +20,13 @@ def has_fast_bfloat16(device: torch.device) -> bool:
     """Without hardware for it, bfloat16 is slower than float32. (T5 overflows in float16.)"""
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return (
-        device.type == "cpu"
-        and torch.backends.cpu.get_cpu_capability() == "AVX512"
-        and bool(torch.cpu._is_avx512_bf16_supported())
-    )
+    if device.type != "cpu" or torch.backends.cpu.get_cpu_capability() != "AVX512":
+        return False
+    try:  # both are private, and a build without oneDNN lacks the second
+        in_hardware = torch.cpu._is_avx512_bf16_supported()
+        return bool(in_hardware and torch.ops.mkldnn._is_mkldnn_bf16_supported())
+    except (AttributeError, RuntimeError):
+        return False
 
 
 @contextmanager

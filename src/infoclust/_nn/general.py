@@ -31,7 +31,7 @@ class GeneralBackend:
         self.cache_name = "cache" if renamed else "past_key_values"
 
     def log_probs(self, inputs: Sequence[Tokens], queries: tuple[Tokens, ...]) -> Tensor:
-        totals = torch.zeros(len(inputs), len(queries), device=self.device)
+        totals = torch.zeros(len(inputs), len(queries), dtype=torch.float32, device=self.device)
         chunks = list(_stem_chunks(queries, self.device))
         for total, document in zip(totals, inputs, strict=True):
             first, context = self._read([document])

@@ -1,51 +1,87 @@
 """The parts of a transformer that the tuned forward passes share."""
 
-import os
-from functools import partial
-from typing import Any, cast
+from collections.abc import Callable
+from functools import cache, partial
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-# oneDNN and torch's wrapper of it each keep a compiled kernel for the last 1,024 shapes of matrix,
-# which comes to half a gigabyte. Batches arrive sorted by length, so a few are as good.
-os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "96")
-os.environ.setdefault("LRU_CACHE_CAPACITY", "96")
+from infoclust._nn.backend import padded
+from infoclust._nn.devices import has_fast_bfloat16
 
 # transformers' name -> (the function, oneDNN's description of it)
-ACTIVATIONS: dict[str, tuple[Any, tuple[str, list[float], str]]] = {
+ACTIVATIONS: dict[str, tuple[Callable[[Tensor], Tensor], tuple[str, list[float], str]]] = {
     "relu": (functional.relu, ("relu", [], "")),
     "gelu": (functional.gelu, ("gelu", [], "none")),
     "gelu_new": (partial(functional.gelu, approximate="tanh"), ("gelu", [], "tanh")),
 }
+_NO_ACTIVATION: tuple[str, list[float], str] = ("none", [], "")
+
+# oneDNN keeps a compiled kernel, of over half a megabyte, for each shape that it has multiplied.
+# So it is only ever given a few numbers of rows: the fewest, or a multiple of the step.
+_FEWEST_ROWS, _ROW_STEP, _MOST_ROWS = 16, 64, 1024
 
 
 class PackedLinear:
     """x -> activation(x W' + b), or (x W' + b) * gate, with the type and device of `like`.
 
-    oneDNN does either in one pass over memory, from weights that are laid out for it once.
+    oneDNN, where torch has it, does either in one pass over memory, from weights that are laid out
+    for it once. A processor without bfloat16 multiplies in float32, which is far faster there.
     """
 
     def __init__(
         self, weight: Tensor, like: Tensor, activation: str = "", bias: Tensor | None = None
     ) -> None:
-        self.weight = weight.to(like, copy=True)
-        self.bias = None if bias is None else bias.to(like, copy=True)
-        self.activation, self.fused = ACTIVATIONS.get(activation, (None, ("none", [], "")))
-        if like.is_cpu and torch.backends.cpu.get_cpu_capability().startswith("AVX"):
+        dtype = torch.float32 if like.is_cpu and not has_fast_bfloat16(like.device) else like.dtype
+        self.weight = weight.to(like).to(dtype, copy=True)
+        self.bias = None if bias is None else bias.to(like).to(dtype, copy=True)
+        self.activation, self.fused = ACTIVATIONS.get(activation, (None, _NO_ACTIVATION))
+        has_avx = torch.backends.cpu.get_cpu_capability().startswith("AVX")
+        if like.is_cpu and has_avx and _onednn_works(dtype):
             self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, 512)
 
     def __call__(self, x: Tensor, gate: Tensor | None = None) -> Tensor:
-        if not self.weight.is_mkldnn:
-            y: Any = functional.linear(x, self.weight, self.bias)
+        rows = x.flatten(0, -2).to(self.weight.dtype)
+        gate = None if gate is None else gate.flatten(0, -2).to(rows.dtype)
+        if self.weight.is_mkldnn:
+            blocks = rows.split(_MOST_ROWS)
+            gates = [None] * len(blocks) if gate is None else gate.split(_MOST_ROWS)
+            parts = list(map(self._with_onednn, blocks, gates))
+            y = parts[0] if len(parts) == 1 else torch.cat(parts)
+        else:
+            y = functional.linear(rows, self.weight, self.bias)
             y = self.activation(y) if self.activation else y
             y = y if gate is None else y.mul_(gate)
-        elif gate is None:
-            y = torch.ops.mkldnn._linear_pointwise(x, self.weight, self.bias, *self.fused)
+        return y.to(x.dtype).view(*x.shape[:-1], y.shape[1])
+
+    def _with_onednn(self, rows: Tensor, gate: Tensor | None) -> Tensor:
+        multiply, n = torch.ops.mkldnn._linear_pointwise, len(rows)
+        y: Tensor
+        if gate is None:
+            y = multiply(_with_spare_rows(rows), self.weight, self.bias, *self.fused)
         else:
-            y = torch.ops.mkldnn._linear_pointwise.binary(x, gate, self.weight, self.bias, "mul")
-        return cast(Tensor, y)
+            rows, gate = _with_spare_rows(rows), _with_spare_rows(gate)
+            y = multiply.binary(rows, gate, self.weight, self.bias, "mul")
+        return y[:n]
+
+
+def _with_spare_rows(x: Tensor) -> Tensor:
+    n = _FEWEST_ROWS if len(x) <= _FEWEST_ROWS else padded(len(x), _ROW_STEP)
+    return x if n == len(x) else torch.cat([x, x.new_zeros(n - len(x), x.shape[1])])
+
+
+@cache
+def _onednn_works(dtype: torch.dtype) -> bool:
+    """Try torch's operators for oneDNN: they are private, and not in every build or processor."""
+    x = torch.eye(2, dtype=dtype)
+    try:
+        weight = torch.ops.mkldnn._reorder_linear_weight(2 * x, 512)
+        multiply = torch.ops.mkldnn._linear_pointwise
+        gate = multiply(x, weight, None, *_NO_ACTIVATION)
+        return torch.equal(multiply.binary(x, gate, weight, None, "mul"), 4 * x)
+    except (AttributeError, RuntimeError, TypeError):
+        return False
 
 
 def split_heads(x: Tensor, parts: int, n_heads: int) -> tuple[Tensor, ...]:
@@ -56,6 +92,9 @@ def split_heads(x: Tensor, parts: int, n_heads: int) -> tuple[Tensor, ...]:
 
 def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None = None) -> Tensor:
     """Return softmax(q k' + bias) v, unscaled. On short texts this beats torch's fused kernel."""
+    dtype = query.dtype
+    if query.is_cpu:  # in bfloat16, torch is either slow or keeps a kernel for each length of text
+        query, key, value = query.float(), key.float(), value.float()
     scores = query @ key.mT
     weights = (scores if bias is None else scores.add_(bias)).softmax(-1)
-    return (weights @ value).transpose(1, 2).flatten(2)
+    return (weights @ value).to(dtype).transpose(1, 2).flatten(2)

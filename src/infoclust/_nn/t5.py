@@ -81,7 +81,8 @@ class T5Backend:
 
     def log_probs(self, inputs: Sequence[Tokens], queries: tuple[Tokens, ...]) -> Tensor:
         memory = self._remember(*self._encode(inputs))
-        totals = torch.zeros(len(inputs), len(queries), max(map(len, queries)), device=self.device)
+        shape = len(inputs), len(queries), max(map(len, queries))
+        totals = torch.zeros(shape, dtype=torch.float32, device=self.device)
         for tree in _trees(queries, self.start, self.device):
             states = self._decode(tree.tokens[None], tree.depths, tree.visible, memory)
             query, node, token = tree.edges
