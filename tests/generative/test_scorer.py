@@ -1,5 +1,8 @@
 import pickle
 import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -7,7 +10,7 @@ import torch
 
 from infoclust import QueryScorer, load_dataset
 from infoclust._nn.t5 import T5Backend
-from infoclust.generative import jobs
+from infoclust.generative import jobs, language_model
 from infoclust.generative.landmarks import LandmarkScores
 from infoclust.generative.language_model import load_language_model
 from infoclust.generative.prompts import DEFAULT_PROMPTS, apply_prompt
@@ -143,9 +146,70 @@ def test_a_model_that_cannot_be_loaded(tmp_path, tiny_model):
     shutil.copytree(tiny_model("t5"), tmp_path / "damaged")
     (tmp_path / "damaged/model.safetensors").write_bytes(b"not weights")
     BertConfig().save_pretrained(tmp_path / "bert")
-    for name, cause in {"absent": "", "damaged": "", "bert": "does not generate text"}.items():
+    shutil.copytree(
+        tiny_model("t5"), tmp_path / "mute", ignore=shutil.ignore_patterns("tok*", "spi*")
+    )
+    causes = {"absent": "", "damaged": "", "bert": "does not generate text", "mute": "tokenizer"}
+    for name, cause in causes.items():
         with pytest.raises(OSError, match=f"Could not load the language model .*{name}.*{cause}"):
             QueryScorer(tmp_path / name).fit(["cat"])
+
+
+def test_a_folder_may_start_at_the_users_home(small, tiny_model, tmp_path, monkeypatch):
+    expected = small().fit_transform(["oil"])
+    shutil.copytree(tiny_model("t5"), tmp_path / "model")
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    np.testing.assert_allclose(small(model="~/model").fit_transform(["oil"]), expected, atol=1e-5)
+
+
+def test_threads_load_each_model_once_and_get_the_right_scores(small, tiny_model, monkeypatch):
+    def scores(name):
+        scorer = small(model=name, queries=["cat"])
+        together.wait()
+        model = load_language_model(name, "float32", "auto")  # in use until the thread ends
+        found = scorer.fit_transform([f"story {i}" for i in range(30)])
+        together.wait()
+        return found, model
+
+    names, together = [tiny_model("t5", seed=3), tiny_model("bart")] * 2, threading.Barrier(1)
+    expected = [scores(name)[0] for name in names[:2]] * 2
+    load_language_model(tiny_model("t5"), "float32", "auto")  # takes the place of both
+    monkeypatch.setattr(language_model, "_load", Mock(wraps=language_model._load))
+    together = threading.Barrier(4, timeout=600)
+    with ThreadPoolExecutor(4) as pool:
+        found = [found for found, _ in pool.map(scores, names)]
+    np.testing.assert_allclose(found, expected, atol=1e-5)
+    assert language_model._load.call_count == 2
+
+
+def test_text_is_encoded_by_one_thread_at_a_time(small, monkeypatch):
+    model = load_language_model(small().model, "float32", "auto")
+    encode, alone = type(model.tokenizer).__call__, []
+
+    def watched(*arguments, **options):
+        alone.append(model.encoding.locked())
+        return encode(*arguments, **options)
+
+    monkeypatch.setattr(type(model.tokenizer), "__call__", watched)
+    small(queries=["cat"]).fit_transform(["oil"])
+    assert set(alone) == {True}
+
+
+@pytest.mark.parametrize("kind", ["t5", "bart", "llama"])
+def test_loading_neither_draws_random_numbers_nor_undoes_draws(kind, tiny_model, monkeypatch):
+    name, load, states = tiny_model(kind, seed=4), language_model.load_cached_first, []
+
+    def as_another_thread_draws(*arguments, **options):
+        torch.rand(1)
+        states.append(torch.get_rng_state())
+        loaded = load(*arguments, **options)
+        assert torch.equal(torch.get_rng_state(), states[-1])
+        return loaded
+
+    monkeypatch.setattr(language_model, "load_cached_first", as_another_thread_draws)
+    load_language_model(name, "float32", "cpu")
+    assert torch.equal(torch.get_rng_state(), states[-1])
 
 
 def test_too_long_for_the_models_positions(small, tiny_model):
@@ -190,7 +254,7 @@ def test_no_change_meets_a_stale_score(small, scored, tmp_path, tiny_model):
 
 def test_a_damaged_cache_is_named(small, tmp_path):
     (tmp_path / "scores.sqlite").write_bytes(b"not a database" * 100)
-    with pytest.raises(OSError, match="score cache"):
+    with pytest.raises(OSError, match=r"cache .*scores.sqlite"):
         small(cache_dir=tmp_path).fit(["cat"])
 
 

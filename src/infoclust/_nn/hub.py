@@ -1,7 +1,10 @@
 """Find a model's files: in a folder, in the Hugging Face cache, or last of all on the hub."""
 
 import os
+import threading
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import TypeVar
 
 Loaded = TypeVar("Loaded")
@@ -14,6 +17,9 @@ REVISIONS: dict[str, str] = {
         "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
     ),
 }
+
+# While transformers builds a model it changes settings of the whole process, so threads take turns.
+LOADING = threading.RLock()
 
 
 def expand_home(name: str | os.PathLike[str]) -> str:
@@ -30,13 +36,14 @@ def load_cached_first(
     if a file that it needs is missing.
     """
     name = expand_home(name)
-    if os.path.isdir(name):  # noqa: PTH112 (Path would take "" for the current folder)
-        return load(name, revision=None, local_files_only=True, **options)
-    try:
-        return load(name, revision=REVISIONS.get(name), local_files_only=True, **options)
-    except Exception:  # each library has its own kinds; a real fault is raised again below
-        pass
-    return load(name, revision=REVISIONS.get(name), local_files_only=False, **options)
+    with LOADING:
+        if Path(name).is_dir() or Path(name).is_absolute():
+            return load(name, revision=None, local_files_only=True, **options)
+        with suppress(Exception):  # each library has its own kinds; a real fault recurs below
+            config = _cached(name, "config.json")
+            source = str(Path(config).parent) if config else name
+            return load(source, revision=REVISIONS.get(name), local_files_only=True, **options)
+        return load(name, revision=REVISIONS.get(name), local_files_only=False, **options)
 
 
 def model_file(name: str, filename: str) -> str:
@@ -44,9 +51,18 @@ def model_file(name: str, filename: str) -> str:
     from huggingface_hub import hf_hub_download
 
     try:
-        return str(load_cached_first(hf_hub_download, name, filename=filename))
+        revision = REVISIONS.get(name)
+        return _cached(name, filename) or str(hf_hub_download(name, filename, revision=revision))
     except Exception as error:  # the hub and its HTTP library each have their own kinds
         raise OSError(
             f"Could not get {filename} of the model {name!r}. It needs a connection to "
             f"huggingface.co the first time. The cause: {error}"
         ) from error
+
+
+def _cached(name: str, filename: str) -> str | None:
+    """Look on the disk alone. Even with `local_files_only`, a download contacts the hub once."""
+    from huggingface_hub import try_to_load_from_cache
+
+    path = try_to_load_from_cache(name, filename, revision=REVISIONS.get(name))
+    return path if isinstance(path, str) else None

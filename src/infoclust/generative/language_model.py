@@ -1,19 +1,25 @@
 """Load a language model once per process, on the right device and in the right precision."""
 
 import hashlib
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
 
 import torch
 
 from infoclust._nn.backend import Backend, Tokens
 from infoclust._nn.devices import has_fast_bfloat16, pick_device
 from infoclust._nn.general import GeneralBackend
+from infoclust._nn.hub import LOADING, expand_home, load_cached_first
 from infoclust._nn.t5 import T5Backend, is_tunable
 from infoclust._utils.validation import check_choice
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedTokenizerBase
 
 PRECISIONS = ("auto", "float32", "bfloat16")
 
@@ -31,22 +37,30 @@ class LanguageModel:
     endings: Tokens  # the tokens that end an output
     max_length: int | None  # in tokens, for models with a fixed table of positions
     fingerprint: str  # changes with the weights, the configuration and the arithmetic
+    # Hold this while encoding text, because each call rewrites the tokenizer's settings.
+    encoding: threading.Lock = field(default_factory=threading.Lock)
 
 
-_kept: dict[object, LanguageModel] = {}
+_in_use: WeakValueDictionary[object, LanguageModel] = WeakValueDictionary()
+_last_used: list[LanguageModel] = []
 
 
 def load_language_model(name: str, precision: str, device: str) -> LanguageModel:
-    """Return the model `name`, from the Hugging Face hub or a folder. The last one used is kept."""
+    """Return the model `name`, from the Hugging Face hub or a folder.
+
+    Threads share a model. It stays in memory while it is in use, or is the last one asked for.
+    """
     check_choice("precision", precision, PRECISIONS)
-    place = pick_device(device)
+    name, place = expand_home(name), pick_device(device)
     if precision == "auto":
         precision = "bfloat16" if has_fast_bfloat16(place) else "float32"
     files = sorted(Path(name).iterdir()) if Path(name).is_dir() else []
     stamps = tuple((str(file.resolve()), file.stat().st_mtime_ns) for file in files)
-    if (model := _kept.get(key := (name, precision, place, stamps))) is None:
-        _kept.clear()  # first, so that two models are never in memory together
-        model = _kept[key] = _load(name, precision, place)
+    with LOADING:
+        if (model := _in_use.get(key := (name, precision, place, stamps))) is None:
+            _last_used.clear()  # first, so that an idle model never shares memory with the new one
+            model = _in_use[key] = _load(name, precision, place)
+        _last_used[:] = [model]
     return model
 
 
@@ -55,19 +69,22 @@ def _load(name: str, precision: str, device: torch.device) -> LanguageModel:
 
     dtype = getattr(torch, precision)
     try:
-        with _quiet(hf.logging), torch.random.fork_rng(devices=[]):
-            config = hf.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        with _quiet(hf.logging):
+            config = load_cached_first(hf.AutoConfig.from_pretrained, name, trust_remote_code=False)
+            if not config.is_encoder_decoder and type(config) in hf.MODEL_FOR_MASKED_LM_MAPPING:
+                # transformers would run BERT and its kin as causal models, and write nonsense.
+                raise ValueError(f"a {config.model_type} model does not generate text")
             tuned = is_tunable(config)
             auto = (
                 hf.AutoModelForSeq2SeqLM if config.is_encoder_decoder else hf.AutoModelForCausalLM
             )
-            if config.is_encoder_decoder or type(config) not in hf.MODEL_FOR_MASKED_LM_MAPPING:
-                model, loading = auto.from_pretrained(
-                    name, dtype=torch.float32 if tuned else dtype, output_loading_info=True
-                )
-            else:  # transformers would run BERT and its kin as causal models, and write nonsense
-                raise ValueError(f"a {config.model_type} model does not generate text")
-            tokenizer = hf.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            model, loading = load_cached_first(
+                auto.from_pretrained,
+                name,
+                dtype=torch.float32 if tuned else dtype,
+                output_loading_info=True,
+            )
+            tokenizer = load_cached_first(_whole_tokenizer, name, trust_remote_code=False)
         if loading["missing_keys"]:
             raise ValueError(f"its files lack weights such as {min(loading['missing_keys'])}")
     except Exception as error:  # the hub, safetensors and tokenizers each have their own kinds
@@ -97,6 +114,16 @@ def _load(name: str, precision: str, device: torch.device) -> LanguageModel:
         max_length=getattr(config, "max_position_embeddings", None),
         fingerprint=digest.hexdigest(),
     )
+
+
+def _whole_tokenizer(name: str, **options: object) -> "PreTrainedTokenizerBase":
+    """Load a tokenizer. Given no files, transformers would make one that knows no words."""
+    from transformers import AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(name, **options)
+    if len(tokenizer) <= len(tokenizer.added_tokens_decoder) + 1:  # T5's would know the space
+        raise ValueError("its tokenizer's files are missing")
+    return tokenizer
 
 
 @contextmanager

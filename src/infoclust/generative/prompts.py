@@ -58,8 +58,9 @@ def apply_prompt(
     result = Prompted([])
     for low in range(0, len(texts), _TEXTS_AT_ONCE):
         chunk = [text.lower() if lower else text for text in texts[low : low + _TEXTS_AT_ONCE]]
-        filled = [before + text + after for text in _cut(tokenizer, chunk, max_tokens, result)]
-        encoded = tokenizer(filled, add_special_tokens=not is_chat, verbose=False)
+        with model.encoding:
+            filled = [before + text + after for text in _cut(tokenizer, chunk, max_tokens, result)]
+            encoded = tokenizer(filled, add_special_tokens=not is_chat, verbose=False)
         result.inputs += [tuple(ids) or model.endings[:1] for ids in encoded["input_ids"]]
 
     longest = max(map(len, result.inputs), default=0)

@@ -243,9 +243,10 @@ class QueryScorer(TransformerMixin, BaseEstimator):
     def _encode_queries(self, queries: list[str]) -> tuple[Tokens, ...]:
         model = self._runner.model
         queries = as_plain_text(model.tokenizer, queries)
-        if not model.is_causal:
-            return tuple(map(tuple, model.tokenizer(text_target=queries)["input_ids"]))
-        encoded = model.tokenizer(queries, add_special_tokens=False)["input_ids"]
+        with model.encoding:
+            if not model.is_causal:
+                return tuple(map(tuple, model.tokenizer(text_target=queries)["input_ids"]))
+            encoded = model.tokenizer(queries, add_special_tokens=False)["input_ids"]
         return tuple((*ids, model.tokenizer.eos_token_id) for ids in encoded)
 
     def _fit_landmarks(
