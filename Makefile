@@ -1,12 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock
+INSTALL := $(PYTHON) install.py
 WRITE_TWIN := $(BIN)/python -m infoclust.course.shelf
+LOWEST_TESTS ?= tests/course/test_cli.py tests/course/test_pairs.py tests/files tests/kl \
+  tests/nn/test_processors.py tests/generative/test_scorer.py src
 JUPYTER ?= $(BIN)/jupyter
 LESSONS ?= $(basename $(notdir $(wildcard notebooks/*.py)))
 PAPERS ?= $(basename $(notdir $(wildcard notebooks/reproductions/*.py)))
 
-.PHONY: run lab test unit lint browser mutants bench notebooks reproduce scores lock
+.PHONY: run lab test unit lint lowest browser mutants bench notebooks reproduce scores lock
 
 run: .venv/installed  ## execute the tour, print its scores, write its HTML
 	@$(BIN)/infoclust run 00_tour
@@ -14,25 +16,32 @@ run: .venv/installed  ## execute the tour, print its scores, write its HTML
 lab: .venv/installed  ## open the course in JupyterLab
 	$(BIN)/jupyter lab notebooks/00_tour.ipynb
 
-test: .venv/installed  ## unit tests, doctests, every lesson, and the reproductions at quick scale
+test: .venv/installed-dev  ## unit tests, doctests, every lesson, and the reproductions at quick scale
 	$(BIN)/pytest
 
-unit: .venv/installed  ## the same without the notebooks
+unit: .venv/installed-dev  ## the same without the notebooks
 	$(BIN)/pytest -m "not lesson"
 
-lint: .venv/installed
+lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-browser: .venv/installed  ## every lesson in JupyterLab and Chromium; JUPYTER=path takes another's
+lowest:  ## some tests, with the lowest versions that pyproject.toml admits; needs uv
+	mkdir -p .venv-lowest && echo '*' >.venv-lowest/.gitignore
+	uv pip compile pyproject.toml --extra lab --extra dev --resolution lowest-direct --upgrade \
+	  --python $(PYTHON) --quiet --output-file .venv-lowest/lowest.lock
+	$(INSTALL) --venv .venv-lowest --lock .venv-lowest/lowest.lock --editable ".[lab,dev]"
+	.venv-lowest/bin/pytest $(LOWEST_TESTS)
+
+browser: .venv/installed-dev  ## every lesson in JupyterLab and Chromium; JUPYTER=path takes another's
 	$(INSTALL) --editable ".[browser]"
 	JUPYTER=$(JUPYTER) $(BIN)/pytest tests/course/in_browser.py
 
-mutants: .venv/installed  ## break each method, and see the tests fail
+mutants: .venv/installed-dev  ## break each method, and see the tests fail
 	$(BIN)/pytest tests/mutants.py
 
-bench: .venv/installed  ## each method beside its peer; ONLY="kl scorer" picks some
+bench: .venv/installed-dev  ## each method beside its peer; ONLY="kl scorer" picks some
 	$(INSTALL) --editable ".[bench]"
 	$(BIN)/python -m benchmarks $(ONLY)
 
@@ -59,7 +68,9 @@ lock:  ## needs uv
 	  --quiet --output-file requirements.lock
 
 .venv/installed: pyproject.toml requirements.lock
-	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11+ is needed: make PYTHON=python3.12")'
-	$(PYTHON) -m venv .venv
-	$(INSTALL) --editable ".[lab,dev]"
+	$(INSTALL)
+	touch $@
+
+.venv/installed-dev: .venv/installed  # pip compiles gemclus, a peer that the tests compare with
+	$(INSTALL) --editable ".[dev]"
 	touch $@

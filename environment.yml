@@ -1,4 +1,4 @@
-# The libraries from conda-forge. Afterwards, `pip install .` adds the package and three more.
+# The libraries from conda-forge. Afterwards, `pip install .` adds the package and the rest.
 name: infoclust
 channels:
   - conda-forge
@@ -11,6 +11,7 @@ dependencies:
   - joblib
   - jupyterlab
   - jupytext
+  - lxml
   - matplotlib-base
   - nbconvert-core
   - numba
@@ -22,7 +23,7 @@ dependencies:
   - pot
   - pyarrow
   - python-calamine>=0.6
-  - pytorch-cpu>=2.11
+  - pytorch-cpu>=2.13
   - regex
   - scikit-learn>=1.6
   - scipy>=1.15

@@ -34,8 +34,9 @@ sys.exit(main(sys.argv[3:]))
 """
 
 
-@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
-def test_only_the_batch_in_hand_is_lost(stop, status, tiny_model, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGKILL", -9)])
+def test_only_the_batch_in_hand_is_lost(name, status, tiny_model, tmp_path, monkeypatch):
+    stop = getattr(signal, name, None) or pytest.skip(f"this system has no {name}")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(QueryScorer.__init__, "__defaults__", (tiny_model("t5"),))
     monkeypatch.setitem(QueryScorer.__init__.__kwdefaults__, "n_queries", 12)
