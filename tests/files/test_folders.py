@@ -21,7 +21,7 @@ def test_each_file_is_read_or_counted(tmp_path):
         (tmp_path / name).write_text("not what its name says")
     with pytest.warns(FileNotice) as notices:
         texts = read_table(tmp_path)["text"].tolist()
-    assert texts == ["shares rose", "the cat naps\nin a table", "cats & mice play", ""]
+    assert texts == ["shares rose", "the cat naps\nin a table", "cats & mice\n\nplay", ""]
     skipped, unread = (str(notice.message) for notice in notices)
     assert "Skipped 2 files (.hidden.txt, e.png)" in skipped and "1 file (d.docx)" in unread
 

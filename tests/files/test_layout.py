@@ -108,6 +108,13 @@ def test_a_first_text_is_not_lost_in_silence(tmp_path, first):
     assert heard(path, no_header=True)[0] == [[text] for text in texts]
 
 
+@pytest.mark.parametrize(
+    "column", [["n/a", *"12345"], ["fade9b", *["12a456"] * 5], ["Comment", "Bug"] * 3]
+)
+def test_an_odd_value_in_the_first_row_does_not_prove_a_header(tmp_path, documents, column):
+    assert "--no-header" in heard(save(tmp_path / "a.csv", zip(column, documents, strict=True)))[1]
+
+
 @pytest.mark.parametrize("heading", ["feedback", "Kommentar"])
 def test_commas_in_one_column_are_prose(tmp_path, heading):
     (path := tmp_path / "a.csv").write_text(f"{heading}\n" + "Yes, fine\nNo, too slow\n" * 10)
@@ -130,6 +137,15 @@ def test_stray_quotes_do_not_merge_rows_in_silence(tmp_path, name, gap):
     assert len(heard(path, quotes=True)[0]) == 1
 
 
+def test_an_evident_title_needs_no_option(tmp_path):
+    (path := tmp_path / "a.csv").write_text(
+        "Dépêches, 1987\n\nn°;story\n01;a, b\n02;c, d\n", "cp1252"
+    )
+    rows, told = heard(path)
+    assert rows == [["01", "a, b"], ["02", "c, d"]] and "'Dépêches, 1987'" in told
+    assert "Took" not in told
+
+
 def test_whatever_is_passed_over_is_announced(tmp_path):
     (path := tmp_path / "a.csv").write_text("Survey\n\nid,,text,team\n1,,a,x\n,,,\n2,,b\n")
     rows, told = heard(path)
@@ -149,6 +165,7 @@ QUESTIONS, IMPORT_IDS = ["Response ID", "Why did you choose us?"], ['{"ImportId"
         ([["", "Open-Ended Response"]], []),
         ([["kg", "free text"]], []),
         ([], [["Total", "21"]]),
+        ([], [["weight", "text"]]),
         ([], [["Moyenne", "3.5"]]),
     ],
 )

@@ -32,6 +32,11 @@ def is_blank(cell: object) -> bool:
     return not str(cell).strip()
 
 
+def is_missing(cell: object) -> bool:
+    """Say whether a cell stands for a missing value, as "n/a" and "-" do."""
+    return bool(re.fullmatch(r"\W*|#?n/?a|nan|null|none|unknown", str(cell), re.I))
+
+
 def is_number(cell: object) -> bool:
     """Say whether a cell is mostly digits, as a number, a date or a code such as T-17 is."""
     text = str(cell)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
+import turbohtml
 
 from infoclust.files.decoding import announce_guesses, decode, split_lines, without_half_characters
 from infoclust.files.limits import check_archive, check_size
@@ -35,7 +36,8 @@ def read_folder(folder: Path, encoding: str | None) -> pd.DataFrame:
         else:
             text, guess = decode(folder / name, encoding)
             guesses += [(shown, text, guess)] if guess else []
-            text = _strip_markup(text) if name.suffix.lower() in (".html", ".htm") else text
+            if name.suffix.lower() in (".html", ".htm"):
+                text = turbohtml.parse(text).to_text()
         check_size(size := size + len(text))
         rows.append((shown, without_half_characters("\n".join(split_lines(text)))))
     announce_guesses(guesses)
@@ -79,9 +81,3 @@ def _extract(path: Path) -> str:
         return "\n".join(paragraph.text for paragraph in paragraphs)
     except Exception:  # a damaged file raises errors of many kinds, and must not stop the others
         return ""
-
-
-def _strip_markup(page: str) -> str:
-    from bs4 import BeautifulSoup
-
-    return BeautifulSoup(page, "html.parser").get_text(" ", strip=True)

@@ -8,6 +8,7 @@ from infoclust.files.cells import (
     are_numbers,
     is_blank,
     is_heading,
+    is_missing,
     is_number,
     names_texts,
 )
@@ -15,9 +16,11 @@ from infoclust.files.cells import (
 
 def is_evident_header(rows: list[Row]) -> bool:
     """Look for a usual heading or a word above numbers, and for no bare number above numbers."""
-    tops = [top for top, *rest in columns_of(rows) if are_numbers(rest) and not is_blank(top)]
-    is_named = any(map(is_heading, rows[0].cells)) or not all(map(is_number, tops))
-    return is_named and not any(map(_is_bare_number, tops))
+    columns = columns_of(rows)
+    tops = [top for top, *rest in columns if are_numbers(rest) and not is_missing(top)]
+    has_heading = any(is_heading(top) and top not in rest for top, *rest in columns)
+    has_word = any(not any(map(str.isdigit, str(top).split()[0])) for top in tops)
+    return (has_heading or has_word) and not any(map(_is_bare_number, tops))
 
 
 def is_likely_header(rows: list[Row]) -> bool:

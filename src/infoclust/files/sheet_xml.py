@@ -7,7 +7,9 @@ and the results of formulas.
 import re
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
+from string import digits
 
 from lxml import etree
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name
@@ -23,7 +25,7 @@ def numbered(elements: Iterable[etree._Element]) -> Iterator[tuple[int, etree._E
         if (address := element.get("r")) is None:
             number += 1
         else:
-            number = int(address) if address.isdigit() else xl_cell_to_rowcol(address)[1] + 1
+            number = int(address) if address.isdigit() else _column(address.rstrip(digits))
         yield number, element
 
 
@@ -35,6 +37,11 @@ def add_columns(source: Path, sheet: str, cells: Mapping[int, Sequence[object]],
             new.writestr(
                 name, _extend(_parse(old, name), cells) if name == changed else old.read(name)
             )
+
+
+@cache
+def _column(letters: str) -> int:
+    return int(xl_cell_to_rowcol(f"{letters}1")[1]) + 1
 
 
 def _parse(archive: zipfile.ZipFile, name: str) -> etree._Element:
