@@ -19,7 +19,7 @@
 # **Why is mutual information not enough, and how do one-vs-all and one-vs-one differ?**
 #
 # You need the KL divergence and mutual information from [lesson 1](01_kl_clustering.ipynb). The
-# notebook runs in under half a minute.
+# notebook runs in under a minute.
 
 # %% tags=["parameters"]
 seed = 0
@@ -220,8 +220,8 @@ for row, (divergence, title) in zip(
 plt.show()
 
 # %% [markdown]
-# Each column is another random start. Mutual information reaches its maximum every time, and is
-# content with whatever split it first hardens into. The MMD finds the two groups.
+# Each column is another random start. Mutual information comes close to its maximum every time, and
+# is content with whatever split it first hardens into. The MMD finds the two groups.
 #
 # From here on we use `GeminiClustering`. It is this loop, with restarts and a stopping rule.
 #
@@ -304,7 +304,7 @@ plt.show()
 
 # %% [markdown]
 # From a random start, the geometric objectives do better on average than the blind ones. From a
-# good start there is less to choose between them, and the best are only a little above k-means. A
+# good start there is less to choose between them, and most of them land near k-means. A
 # linear model under straight-line distances is, after all, close kin to k-means.
 #
 # ## Where it loses
@@ -352,12 +352,20 @@ plt.show()
 # %% [markdown]
 # **2.** The older cure for mutual information is to keep the model soft, by subtracting a multiple
 # `l2` of its squared weights. This is *regularised information maximisation*, or RIM. Try it on
-# the digits from a random start, with a few values of `l2`.
+# the digits from a random start, with a few values of `l2`. One run is partly luck, so average
+# several.
 
 # %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
-rim = GeminiClustering(10, divergence="kl", mode="ova", init="random", random_state=seed)
-by_penalty = pd.Series({l2: ari_on_digits(rim.set_params(l2=l2)) for l2 in (0, 0.1, 1, 10)})
-by_penalty.rename_axis("l2").round(2).to_frame("ARI: a penalty helps, until it crushes the model")
+rim = GeminiClustering(10, divergence="kl", mode="ova", init="random")
+starts = range(12 * seed, 12 * seed + 12)
+by_penalty = pd.DataFrame(
+    {
+        l2: [ari_on_digits(rim.set_params(l2=l2, random_state=start)) for start in starts]
+        for l2 in (0, 1, 10)
+    }
+)
+print("On average a penalty helps, until it crushes the model. The ARI over twelve runs:")
+by_penalty.agg(["min", "mean", "max"]).T.rename_axis("l2").round(2)
 
 # %% [markdown]
 # ## Papers
@@ -380,5 +388,5 @@ record(
     on_digits=on_digits,
     k_means_on_digits=k_means,
     on_uneven=on_uneven,
-    rim=by_penalty,
+    rim=by_penalty.mean(),
 )
