@@ -127,11 +127,13 @@ def test_a_full_disk_is_one_line(cluster, names):
     pytest.importorskip("resource")
     write_table(read_table("in.csv"), "in.xlsx")
     source, out = names.split()
-    assert cluster(source, "-k", "2", "-o", out)[0] == 0  # this also fills the compiler's cache
+    Path(out).write_text("an earlier output")
     before = {file: file.read_bytes() for file in Path().iterdir()}
     script = (  # a limit on the size of files fails a write just as a full disk does
         "import resource, sys; from infoclust.cli import main; "
-        "resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)); sys.exit(main())"
+        "import infoclust.files.writing as writing; write = writing.write_table; "
+        "fill = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)); "
+        "writing.write_table = lambda *given: fill() or write(*given); sys.exit(main())"
     )
     words = ["cluster", source, "-k", "2", "--method", "fast", "-o", out]
     run = subprocess.run([sys.executable, "-Bc", script, *words], capture_output=True, text=True)
