@@ -22,7 +22,7 @@ dependencies:
   - pooch
   - pot
   - pyarrow
-  - python-calamine>=0.6
+  - python-calamine
   - pytorch-cpu>=2.13
   - regex
   - scikit-learn>=1.6
