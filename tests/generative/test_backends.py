@@ -113,6 +113,14 @@ def test_precision_and_batching_barely_change_the_scores(device):
         assert np.abs(together - exact).mean() < tolerance
 
 
+@pytest.mark.parametrize("kind", ["bart", "llama"])
+def test_the_general_path_runs_in_bfloat16(kind, tiny_model):
+    scorer = QueryScorer(tiny_model(kind), queries=QUERIES, precision="float32")
+    exact = scorer.fit_transform(TEXTS)
+    rounded = scorer.set_params(precision="bfloat16").transform(TEXTS)
+    np.testing.assert_allclose(rounded, exact, rtol=0.05)
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_trees_hold_each_query_once_along_one_path(seed):
     rng = np.random.default_rng(seed)

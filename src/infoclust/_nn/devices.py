@@ -1,7 +1,4 @@
-"""Where torch computes, in what precision, and from which seed."""
-
-from collections.abc import Iterator
-from contextlib import contextmanager
+"""Where torch computes, and in what precision."""
 
 import torch
 
@@ -27,14 +24,3 @@ def has_fast_bfloat16(device: torch.device) -> bool:
         return bool(in_hardware and torch.ops.mkldnn._is_mkldnn_bf16_supported())
     except (AttributeError, RuntimeError):
         return False
-
-
-@contextmanager
-def seeded(seed: int, device: torch.device | None = None) -> Iterator[None]:
-    """Let torch train from `seed`, whatever the caller's state, and put that state back after."""
-    gpus = range(torch.cuda.device_count() if device and device.type == "cuda" else 0)
-    with torch.random.fork_rng(gpus, device_type="cuda"), torch.enable_grad():
-        torch.default_generator.manual_seed(seed)
-        for gpu in gpus:
-            torch.cuda.default_generators[gpu].manual_seed(seed)
-        yield

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache, partial
+from typing import TypeAlias, cast
 
 import torch
 from torch import Tensor
@@ -10,13 +11,14 @@ from torch.nn import functional
 from infoclust._nn.backend import padded
 from infoclust._nn.devices import has_fast_bfloat16
 
-# transformers' name -> (the function, oneDNN's description of it)
-ACTIVATIONS: dict[str, tuple[Callable[[Tensor], Tensor], tuple[str, list[float], str]]] = {
+# A function, and oneDNN's description of it.
+Activation: TypeAlias = tuple[Callable[[Tensor], Tensor], tuple[str, list[float], str]]
+ACTIVATIONS: dict[str, Activation] = {  # under transformers' names
     "relu": (functional.relu, ("relu", [], "")),
     "gelu": (functional.gelu, ("gelu", [], "none")),
     "gelu_new": (partial(functional.gelu, approximate="tanh"), ("gelu", [], "tanh")),
 }
-_NO_ACTIVATION: tuple[str, list[float], str] = ("none", [], "")
+_NO_ACTIVATION: Activation = (lambda x: x, ("none", [], ""))
 
 # oneDNN keeps a compiled kernel, of over half a megabyte, for each shape that it has multiplied.
 # So it is only ever given a few numbers of rows: the fewest, or a multiple of the step.
@@ -36,7 +38,7 @@ class PackedLinear:
         dtype = torch.float32 if like.is_cpu and not has_fast_bfloat16(like.device) else like.dtype
         self.weight = weight.to(like).to(dtype, copy=True)
         self.bias = None if bias is None else bias.to(like).to(dtype, copy=True)
-        self.activation, self.fused = ACTIVATIONS.get(activation, (None, _NO_ACTIVATION))
+        self.activation, self.fused = ACTIVATIONS[activation] if activation else _NO_ACTIVATION
         has_avx = torch.backends.cpu.get_cpu_capability().startswith("AVX")
         if like.is_cpu and has_avx and _onednn_works(dtype):
             self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, 512)
@@ -50,20 +52,18 @@ class PackedLinear:
             parts = list(map(self._with_onednn, blocks, gates))
             y = parts[0] if len(parts) == 1 else torch.cat(parts)
         else:
-            y = functional.linear(rows, self.weight, self.bias)
-            y = self.activation(y) if self.activation else y
+            y = self.activation(functional.linear(rows, self.weight, self.bias))
             y = y if gate is None else y.mul_(gate)
         return y.to(x.dtype).view(*x.shape[:-1], y.shape[1])
 
     def _with_onednn(self, rows: Tensor, gate: Tensor | None) -> Tensor:
         multiply, n = torch.ops.mkldnn._linear_pointwise, len(rows)
-        y: Tensor
         if gate is None:
             y = multiply(_with_spare_rows(rows), self.weight, self.bias, *self.fused)
         else:
             rows, gate = _with_spare_rows(rows), _with_spare_rows(gate)
             y = multiply.binary(rows, gate, self.weight, self.bias, "mul")
-        return y[:n]
+        return cast(Tensor, y[:n])
 
 
 def _with_spare_rows(x: Tensor) -> Tensor:
@@ -78,7 +78,7 @@ def _onednn_works(dtype: torch.dtype) -> bool:
     try:
         weight = torch.ops.mkldnn._reorder_linear_weight(2 * x, 512)
         multiply = torch.ops.mkldnn._linear_pointwise
-        gate = multiply(x, weight, None, *_NO_ACTIVATION)
+        gate = multiply(x, weight, None, *_NO_ACTIVATION[1])
         return torch.equal(multiply.binary(x, gate, weight, None, "mul"), 4 * x)
     except (AttributeError, RuntimeError, TypeError):
         return False
