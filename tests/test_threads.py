@@ -4,24 +4,25 @@ import threading
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
 from joblib import Parallel, delayed
+from scipy import sparse
 from threadpoolctl import ThreadpoolController
 from torch import nn
 
 from infoclust import DouglasTree, GeminiClustering, KauriTree, SparseGeminiClustering
 from infoclust._utils.threads import ignoring, keeping_settings, one_blas_thread
 from infoclust.consensus import docnade, lda2vec, rcnn
-from infoclust.text.corpus import Corpus
 
 rng = np.random.default_rng(0)
 X = rng.normal(size=(60, 3))  # without clusters, so that every random draw shows in the result
-WORDS = ["cat", "kitten", "purr", "whisker", "share", "stock", "market", "profit"]
-TEXTS = [" ".join(rng.choice(WORDS, 6)) + f" note{row}" for row in range(8)]
-CORPUS = Corpus.of_distinct(TEXTS, 0, None)
+SEQUENCES = list(rng.integers(20, size=(8, 6)))  # eight texts of six words
+COUNTS = sparse.csr_array([np.bincount(words, minlength=20) for words in SEQUENCES])
+VECTORS = rng.normal(0, 0.1, (20, rcnn.WORD_SIZE))
 BLAS = ThreadpoolController().select(user_api="blas")
 
 
@@ -38,7 +39,7 @@ def kauri(seed):
 
 
 def recurrent(seed):
-    corpus = Corpus.of_distinct(TEXTS, seed, None)
+    corpus = SimpleNamespace(seed=seed, sequences=SEQUENCES, word_vectors=lambda size: VECTORS)
     return np.hstack(rcnn.RecurrentNetwork().fit(corpus, np.arange(8) % 2, 2).read(corpus))
 
 
@@ -52,8 +53,8 @@ FITS = {
     "douglas": partial(gemini, DouglasTree),
     "kauri": kauri,
     "rcnn": recurrent,
-    "docnade": partial(docnade.docnade, CORPUS.counts),
-    "lda2vec": partial(lda2vec.lda2vec, CORPUS.sequences, CORPUS.word_vectors(lda2vec.SIZE), 2),
+    "docnade": partial(docnade.docnade, COUNTS),
+    "lda2vec": partial(lda2vec.lda2vec, SEQUENCES, VECTORS[:, : lda2vec.SIZE], 2),
 }
 
 
