@@ -26,6 +26,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 lowest:  ## some tests, with the lowest versions that pyproject.toml admits; needs uv
 	mkdir -p .venv-lowest && echo '*' >.venv-lowest/.gitignore

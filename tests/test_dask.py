@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 
-from infoclust import QueryScorer, cluster_documents, load_dataset, read_table
+from infoclust import QueryScorer, SentenceEmbedder, cluster_documents, load_dataset, read_table
 from infoclust.cli import cluster as cluster_command
 from infoclust.cli import main
 from infoclust.generative import jobs
@@ -54,11 +54,24 @@ def test_scores_are_the_same_even_if_a_worker_is_killed(client, texts, tiny_mode
         def fatal_batches(*arguments):
             for number, batch in enumerate(batches(*arguments)):
                 if number == 8 and victims:
-                    os.kill(victims.pop(), signal.SIGKILL)
+                    os.kill(victims.pop(), getattr(signal, "SIGKILL", signal.SIGTERM))
                 yield batch
 
         monkeypatch.setattr(jobs, "_batches", fatal_batches)
         assert np.allclose(scorer.transform(texts[:150]), expected, atol=1e-4) and not victims
+
+
+def test_embedding_is_shared_by_the_workers(client, texts):
+    def has_model():
+        from infoclust._nn.sentence_models import _load
+
+        return _load.cache_info().currsize
+
+    starts = [f"{n} {text[:40]}" for n, text in enumerate(texts)]
+    with joblib.parallel_config(backend="dask", n_jobs=-1):
+        shared = SentenceEmbedder().transform(starts)
+    assert any(client.run(has_model).values())
+    assert np.allclose(shared[:50], SentenceEmbedder().transform(starts[:50]), atol=0.01)
 
 
 def test_the_command_sends_its_restarts_to_the_scheduler(client, texts, tmp_path):

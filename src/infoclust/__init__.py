@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from infoclust.datasets.synthetic import celeux_two as celeux_two
     from infoclust.datasets.synthetic import gstm as gstm
     from infoclust.documents.cluster_count import suggest_n_clusters as suggest_n_clusters
+    from infoclust.documents.neighbor_clustering import NeighborClustering as NeighborClustering
     from infoclust.documents.recipes import cluster_documents as cluster_documents
     from infoclust.files.columns import find_texts as find_texts
     from infoclust.files.reading import read_table as read_table
@@ -46,6 +47,7 @@ _HOMES = {
     "GenerativeClustering": "generative.clustering",
     "KLClustering": "kl.clustering",
     "KauriTree": "gemini.kauri",
+    "NeighborClustering": "documents.neighbor_clustering",
     "QueryScorer": "generative.scorer",
     "SentenceEmbedder": "text.embeddings",
     "SparseGeminiClustering": "gemini.selection",

@@ -5,23 +5,22 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from infoclust._utils.arrays import UNASSIGNED, rename
 from infoclust.consensus.agreement import (
-    NONE,
     align,
     majority,
     pseudo_labels,
     reliability,
-    rename,
     trusted,
 )
 
 
 @pytest.mark.parametrize("seed", range(10))
 def test_no_pairing_agrees_more(seed):
-    labels, reference = np.random.default_rng(seed).integers(NONE, 4, (2, 60))
+    labels, reference = np.random.default_rng(seed).integers(UNASSIGNED, 4, (2, 60))
 
     def agreed(partners):
-        return np.sum((rename(labels, partners) == reference) & (reference != NONE))
+        return np.sum((rename(labels, partners) == reference) & (reference != UNASSIGNED))
 
     best = max(agreed(np.array(p)) for p in itertools.permutations(range(4)))
     partners = align(labels, reference)
@@ -29,15 +28,19 @@ def test_no_pairing_agrees_more(seed):
 
 
 def test_a_spare_cluster_has_no_partner():
-    assert align(np.array([0, 0, 1, 2, 2]), np.array([1, 1, 1, 0, 0])).tolist() == [1, NONE, 0]
+    assert align(np.array([0, 0, 1, 2, 2]), np.array([1, 1, 1, 0, 0])).tolist() == [
+        1,
+        UNASSIGNED,
+        0,
+    ]
 
 
 @pytest.mark.parametrize("n_views", range(1, 6))
 def test_majority(n_views):
-    aligned = np.random.default_rng(0).integers(NONE, 3, (n_views, 300))
+    aligned = np.random.default_rng(0).integers(UNASSIGNED, 3, (n_views, 300))
     for votes, found in zip(aligned.T, majority(aligned), strict=True):
         ((label, count),) = Counter(votes).most_common(1)
-        assert found == (label if count > n_views / 2 else NONE)
+        assert found == (label if count > n_views / 2 else UNASSIGNED)
 
 
 def test_a_disputed_cluster_comes_from_the_view_that_found_a_subject():
@@ -48,7 +51,7 @@ def test_a_disputed_cluster_comes_from_the_view_that_found_a_subject():
     for lead in (muddled, topic):
         targets, rescued = pseudo_labels(counts, np.array([muddled, topic]), lead)
         assert rescued.tolist() == [False, False, True]
-        assert (targets[:10] == NONE).all() and (targets[10:] == topic[10:]).all()
+        assert (targets[:10] == UNASSIGNED).all() and (targets[10:] == topic[10:]).all()
 
 
 def test_reliability_tells_subjects_from_arbitrary_clusters():

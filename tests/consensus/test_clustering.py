@@ -67,8 +67,8 @@ def test_every_named_view_finds_real_topics(view):
 )
 def test_the_papers_views_are_strong_on_telephone_calls(view, floor, mirror):
     data = load_dataset("switchboard")
-    corpus = Corpus.of_distinct(data.data, 0, "english")
-    labels = view_labels(view, corpus, 28)[corpus.places]
+    corpus = Corpus.fit(data.data, 0, "english")
+    labels = view_labels(view, corpus, 28)[corpus.inverse_indices]
     assert clustering_scores(data.target, labels)["NMI"] > floor
 
 
@@ -100,7 +100,8 @@ def test_a_weak_view_is_set_aside():
     )
     by_length = pd.qcut([len(text) for text in posts.data], 3).codes
     settings = {"views": [by_length, "kl"], "network": "linear"}
-    model = fit(3, posts.data, **settings)
+    with pytest.warns(UserWarning, match=r"View 0 \(given labels\) did not vote"):
+        model = fit(3, posts.data, **settings)
     with pytest.warns(UserWarning, match="little better than chance"):
         credulous = fit(3, posts.data, min_reliability=0, **settings)
     assert model.trusted_views_.tolist() == [False, True] and credulous.trusted_views_.all()
@@ -126,6 +127,21 @@ def test_any_clusterer_is_a_view_and_is_left_untouched():
     assert (models[0].alignment_[1] == -1).sum() == 2 and (models[0].view_labels_[2] == -1).any()
 
 
+def test_a_majority_of_views_is_not_voted_out_by_the_words():
+    language = np.arange(len(TEXTS)) // 6 % 3  # each has a vocabulary of its own
+    texts = [
+        " ".join(text.split()[:6]).replace("w", "xyz"[t])
+        for text, t in zip(TEXTS, language, strict=True)
+    ]
+    model = fit(3, texts, views=[TOPIC, TOPIC, language], network="linear")
+    assert model.reliabilities_[0] < 0.5 * model.reliabilities_[2] and model.trusted_views_.all()
+    assert clustering_accuracy(TOPIC, model.labels_) > 0.95
+
+
+class OwnKMeans(KMeans):
+    pass
+
+
 class ByFirstLetter:
     def fit_predict(self, texts):
         return [text[0] for text in texts]
@@ -133,7 +149,13 @@ class ByFirstLetter:
 
 def test_a_bare_clusterer_gets_the_input_that_it_needs():
     texts = ["abc"[t] + " " + text for t, text in zip(TOPIC, TEXTS, strict=True)]
-    views = [KMeans(3, n_init=10), KLClustering(3), GeminiClustering(3), ByFirstLetter()]
+    views = [
+        KMeans(3, n_init=10),
+        OwnKMeans(3, n_init=10),
+        KLClustering(3),
+        GeminiClustering(3),
+        ByFirstLetter(),
+    ]
     model = fit(3, texts, views=views, network="linear")
     assert (np.mean(model.view_labels_ == TOPIC, axis=1) > 0.95).all()
 
@@ -183,10 +205,10 @@ def test_blanks_and_repeats_change_nothing(network, documents, finds_both_topics
     plain = fit(2, documents, network=network)
     model = fit(2, [*documents, "", "  ", "the of", *documents], network=network)
     assert finds_both_topics(plain.labels_)
-    assert model.labels_.tolist() == [*plain.labels_, 0, 0, 0, *plain.labels_]
+    assert model.labels_.tolist() == [*plain.labels_, -1, -1, -1, *plain.labels_]
     assert not model.confidence_[6:9].any() and not model.consensus_mask_[6:9].any()
     assert (model.view_labels_[:, 6:9] == -1).all() and np.isfinite(model.features_).all()
-    assert model.predict(["zebra", ""]).tolist() == [0, 0]
+    assert model.predict(["zebra", "", "n/a"]).tolist() == [-1] * 3
 
 
 @both

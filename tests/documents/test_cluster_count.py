@@ -1,64 +1,88 @@
-import pickle
-
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.metrics import silhouette_score
+from sklearn.preprocessing import normalize
 
 from infoclust import cluster_documents, suggest_n_clusters
-from infoclust.documents import cluster_count
+from infoclust._nn import sentence_models
+from infoclust.documents.cluster_count import _levels
+from infoclust.documents.count_scores import silhouette
 
 
-def planted(k, seed, n=40):
-    """Return texts on k subjects, each with twenty words of its own and twenty that all share."""
-    rng = np.random.default_rng(seed)
-    words = [[f"{c}x{w}" for c in ("all", f"s{t}") for w in range(20)] for t in range(k)]
-    return [" ".join(rng.choice(own, 25)) for own in words for _ in range(n)]
+def nested(n_groups, n_each, size, seed=0):
+    """Return texts and embeddings of `n_groups` subjects that hold `n_each` finer ones."""
+    rng, fine = np.random.default_rng(seed), np.arange(n_groups * n_each).repeat(size)
+    centers = (
+        rng.normal(size=(n_groups, 64))[fine // n_each] + rng.normal(size=(len(fine), 64))[fine]
+    )
+    return [f"note n{row}" for row in range(len(fine))], centers + 0.8 * rng.normal(
+        size=centers.shape
+    )
 
 
 @pytest.mark.parametrize("k", [2, 3, 6])
-def test_it_finds_planted_subjects(k):
-    found = suggest_n_clusters(iter(planted(k, seed=k)), range(2, 9))
-    assert found.by_chance < 0.6
-    assert found.n_clusters == k and found.agreement[k] == pytest.approx(1)
-    assert list(found.agreement.index) == list(range(2, 9)) and found.agreement[8] < 0.97
+def test_words_alone_find_planted_subjects(k, planted, monkeypatch):
+    monkeypatch.delattr(sentence_models, "_load")
+    found = suggest_n_clusters(iter(planted(k, seed=k)), range(2, 9), method="fast")
+    assert found.n_clusters == k and found.by_chance < 0.1 < found.agreement[k]
+    assert list(found.agreement.index) == list(range(2, 9))
     assert [line.split()[0] for line in repr(found).splitlines() if "<" in line] == [str(k)]
 
 
-@pytest.mark.filterwarnings("ignore:Shuffled words")
-@pytest.mark.parametrize(("at_ten", "chosen"), [(0.75, 10), (0.65, 2)])
-def test_a_near_tie_goes_to_more_clusters(at_ten, chosen, monkeypatch):
-    def trial(_, k):
-        return {"agreement": {2: 0.8, 10: at_ten}[k], "information": 1}
-
-    monkeypatch.setattr(cluster_count, "_trial", trial)
-    assert suggest_n_clusters(planted(2, 0), [2, 10]).n_clusters == chosen
+def test_there_is_no_ceiling_near_fifty_and_the_seed_hardly_matters():
+    texts, vectors = nested(105, 1, 10)
+    found = [suggest_n_clusters(texts, None, seed, embeddings=vectors) for seed in range(3)]
+    assert [each.n_clusters for each in found] == [105] * 3
+    assert list(found[0].measures) == ["modularity", "stability", "silhouette"]
 
 
-def test_it_says_when_there_is_nothing_to_find():
-    with pytest.warns(UserWarning, match="this is a guess") as caught:
-        for seed in range(6):
-            suggest_n_clusters(planted(1, seed, n=200), [2, 3, 4])
-    assert len(caught) == 6
+def test_subjects_within_subjects_give_two_levels():
+    texts, vectors = nested(7, 5, 25)
+    found = suggest_n_clusters(texts, embeddings=vectors)
+    assert {7, 35} <= set(found.levels) and "also good" in repr(found)
 
 
-@pytest.mark.filterwarnings("ignore:Shuffled words")
-def test_auto_clusters_with_the_suggestion(documents, finds_both_topics):
-    result = cluster_documents([*documents, "", documents[0]], "auto", "kl")
-    assert finds_both_topics(result.labels) and result.suggestion.n_clusters == 2
+def test_levels_are_good_and_far_apart():
+    scores = pd.Series({2: 0.3, 5: 0.8, 10: 0.9, 20: 0.95, 30: 1.0, 200: 0.5})
+    assert _levels(scores) == [30, 10]
 
 
-def test_a_result_saved_without_a_suggestion_still_opens(documents):
-    result = cluster_documents(documents, 2, "kl")
-    del vars(result)["suggestion"]
-    assert pickle.loads(pickle.dumps(result)).suggestion is None
+@pytest.mark.parametrize("seed", range(5))
+def test_the_silhouette_is_that_of_scikit_learn(seed):
+    rng = np.random.default_rng(seed)
+    labels = np.r_[rng.integers(4, size=60), 4]  # the last cluster has one row
+    rows = normalize(rng.normal(size=(61, 5)) + np.eye(5)[labels])
+    assert silhouette(rows, labels) == pytest.approx(
+        silhouette_score(rows, labels, metric="cosine")
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_it_says_when_there_is_nothing_to_find(seed, planted):
+    texts, noise = planted(1, seed, n=200), np.random.default_rng(seed).normal(size=(200, 64))
+    for options in ({"method": "kl"}, {"embeddings": noise}):
+        with pytest.warns(UserWarning, match="is a guess"):
+            suggest_n_clusters(texts, random_state=seed, **options)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("method", ["best", "fast"])
+def test_the_number_is_optional(method, messages):
+    result = cluster_documents([*messages[0], "", messages[0][0]], method=method)
+    assert result.sizes.tolist() == [13, 12, 12] and result.suggestion.n_clusters == 3
+    assert suggest_n_clusters(messages[0], method=method).agreement.equals(
+        result.suggestion.agreement
+    )
 
 
 @pytest.mark.parametrize("candidates", [[], [1, 2], [6], [2.5]])
 def test_bad_candidates_are_refused(documents, candidates):
     with pytest.raises(ValueError, match="candidate"):
-        suggest_n_clusters(documents, candidates)
+        suggest_n_clusters(documents, candidates, method="kl")
 
 
 @pytest.mark.parametrize("texts", [[], ["", " "], ["cat", "cat", "dog"], ["the", "and"]])
 def test_too_little_text_is_refused(texts):
     with pytest.raises(ValueError, match=r"documents|words"):
-        suggest_n_clusters(texts)
+        suggest_n_clusters(texts, method="kl")

@@ -1,14 +1,13 @@
 import pickle
 
-import numpy as np
 import pytest
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import roc_auc_score
 
 from infoclust import cluster_documents, clustering_scores, load_dataset
+from infoclust._nn import sentence_models
 from infoclust.consensus.agreement import align
 from infoclust.documents import METHODS
-from infoclust.text import embeddings
 
 quick = pytest.mark.parametrize("method", [m for m in METHODS if m != "generative"])
 
@@ -18,21 +17,15 @@ def test_every_method_describes_its_clusters(method, documents, finds_both_topic
     texts = [*documents, documents[0], documents[0], ""]
     result = cluster_documents(iter(texts), 2, method)
     assert finds_both_topics(result.labels) and result.labels[0] == 0
-    assert result.sizes.tolist() == np.bincount(result.labels).tolist()
+    assert result.sizes.tolist() == [5, 3] and result.labels[-1] == -1
     assert "cat" in result.names[0] and "shares" in result.top_words[1][:3]
     assert [sorted(found) for found in result.typical_documents] == [
         sorted(documents[:3]),
         sorted(documents[3:]),
     ]
     assert result.confidence[:-1].min() > 0.5 and result.confidence[-1] == 0
-    assert result.summary()["size"].sum() == 9 and result.names[0] in repr(result)
+    assert result.summary()["size"].sum() == 8 and result.names[0] in repr(result)
     assert (pickle.loads(pickle.dumps(result)).predict(texts) == result.labels).all()
-
-
-@quick
-def test_blanks_get_no_cluster_of_their_own(method, documents, finds_both_topics):
-    result = cluster_documents([*documents, *["", " "] * 10], 2, method)
-    assert finds_both_topics(result.labels) and not result.labels[6:].any()
 
 
 @quick
@@ -65,9 +58,9 @@ def test_other_scripts_and_lengths(method, texts, finds_both_topics):
     assert finds_both_topics(cluster_documents(texts, 2, method).labels)
 
 
-def test_best_falls_back_on_words_in_a_language_that_the_embedder_lacks():
+def test_words_carry_a_script_that_the_embedder_cannot_read():
     topics = ["rec.sport.hockey", "sci.space", "sci.med"]
-    posts = load_dataset("20newsgroups", classes=topics, n_samples=500)
+    posts = load_dataset("20newsgroups", classes=topics, n_samples=300)
     cipher = {ord("a") + i: 0x10D0 + 7 * i % 26 for i in range(26)}
     texts = [
         " ".join([w for w in t.split() if len(w) > 4][:25]).translate(cipher) for t in posts.data
@@ -92,7 +85,7 @@ def test_best_beats_its_rivals_and_knows_when_it_is_unsure():
 
 
 def test_fast_loads_no_model(documents, monkeypatch, finds_both_topics):
-    monkeypatch.delattr(embeddings, "_load")
+    monkeypatch.delattr(sentence_models, "_load")
     assert finds_both_topics(cluster_documents(documents, 2, "fast").labels)
 
 
@@ -111,13 +104,15 @@ def test_your_own_stop_words(documents):
     ("arguments", "message"),
     [
         ((["cat", "dog"], 2, "magic"), "method must be"),
-        ((["cat", float("nan")], 2), "position 1 is nan"),
+        ((["cat", 3.5], 2), "position 1 is 3.5"),
+        ((["cat", "dog"], "many"), "must be one of 'auto'"),
+        ((["cat", "dog"], 0), "at least 1"),
         ((["the", "of"], 2), "only stop words"),
         ((["cat", "dog"], 3), "n_samples=2 should be >= n_clusters=3"),
         (("cat", 1), "single string"),
     ],
 )
 def test_bad_input_is_refused_before_a_model_loads(arguments, message, monkeypatch):
-    monkeypatch.delattr(embeddings, "_load")
+    monkeypatch.delattr(sentence_models, "_load")
     with pytest.raises(ValueError, match=message):
         cluster_documents(*arguments)

@@ -1,4 +1,5 @@
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -7,7 +8,8 @@ from sentence_transformers import SentenceTransformer
 from sklearn.pipeline import make_pipeline
 
 from infoclust import GeminiClustering, SentenceEmbedder, load_dataset
-from infoclust._nn.minilm import NAME, MiniLM
+from infoclust._nn import ENGLISH_MODEL, MULTILINGUAL_MODEL
+from infoclust._nn.minilm import MiniLM
 
 
 def test_the_vectors_are_those_of_sentence_transformers(documents):
@@ -19,15 +21,16 @@ def test_the_vectors_are_those_of_sentence_transformers(documents):
     assert np.linalg.norm(found, axis=1) == pytest.approx(1)
 
 
-def test_the_tuned_forward_pass_is_exact_in_float32():
+@pytest.mark.parametrize("name", [ENGLISH_MODEL, MULTILINGUAL_MODEL])
+def test_the_tuned_forward_pass_is_exact_in_float32(name):
     texts = [
         *load_dataset("reuters8", n_samples=25).data,
         "",
         "Ça va? 小猫 🐈",
         *["a b", "c d"] * 300,
     ]
-    expected = SentenceTransformer(NAME, device="cpu").encode(texts)
-    found = MiniLM(torch.float32, torch.device("cpu")).encode(texts)
+    expected = SentenceTransformer(name, device="cpu").encode(texts)
+    found = MiniLM(name, torch.float32, torch.device("cpu")).encode(texts)
     assert np.abs(torch.nn.functional.normalize(found).numpy() - expected).max() < 1e-5
 
 
@@ -53,11 +56,54 @@ def test_a_causal_model_is_pooled_over_its_first_tokens(tiny_model):
     assert cut @ whole > 0.9999 > cut @ short and embedder.transform(["a"])[0] @ short > 0.999
 
 
-def test_one_saved_without_max_tokens_still_embeds(documents):
-    embedder = SentenceEmbedder()
-    del embedder.max_tokens
-    found = pickle.loads(pickle.dumps(embedder)).transform(documents)
+def test_a_long_text_is_the_mean_of_its_passages():
+    first, second, third = "cats purr and nap", " shares rose and fell", " the match was won"
+    embedder = SentenceEmbedder(max_tokens=7, max_passages=2)
+    (found,) = embedder.transform([first + second + " far" + third])
+    parts = SentenceEmbedder().transform([first, second + " far", third])
+    assert found @ parts[0] > 0.6 and found @ parts[1] > 0.6 and found @ parts[2] < 0.3
+    assert embedder.cut_share([first + second + " far" + third]) == pytest.approx(18 / 60)
+
+
+@pytest.mark.parametrize("kind", ["default", "llama"])
+def test_two_threads_get_their_own_vectors(kind, tiny_model):
+    name = ENGLISH_MODEL if kind == "default" else tiny_model(kind)
+    texts = [text[:400] for text in load_dataset("reuters8", n_samples=6).data]
+    embedders = [SentenceEmbedder(name, max_tokens=size) for size in (4, None)]
+    expected = [embedder.transform(texts) for embedder in embedders]
+    with ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(lambda embedder: embedder.transform(texts), embedders * 12))
+    np.testing.assert_allclose(found, expected * 12, atol=1e-4)
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without a GPU")
+def test_one_saved_for_a_gpu_runs_on_a_cpu(documents):
+    found = pickle.loads(pickle.dumps(SentenceEmbedder(device="cuda"))).transform(documents)
     assert (found == SentenceEmbedder().transform(documents)).all()
+
+
+def test_a_stopped_run_goes_on_from_its_cache(tmp_path, monkeypatch):
+    texts, read, encode = [f"note {n}" for n in range(600)], [], MiniLM.encode
+
+    def watched(self, some):
+        if len(read) == 256 and not (tmp_path / "stopped").exists():
+            (tmp_path / "stopped").touch()
+            raise KeyboardInterrupt
+        read.extend(some)
+        return encode(self, some)
+
+    expected = SentenceEmbedder().transform(texts)
+    monkeypatch.setattr(MiniLM, "encode", watched)
+    with pytest.raises(KeyboardInterrupt):
+        SentenceEmbedder(cache_dir=tmp_path).transform(texts)
+    assert (SentenceEmbedder(cache_dir=tmp_path).transform(texts) == expected).all()
+    assert sorted(read) == sorted(texts)
+    assert b"note 17" not in (tmp_path / "embeddings.sqlite").read_bytes()
+
+
+def test_two_models_do_not_share_their_cache(tmp_path, tiny_model):
+    one, other = (SentenceEmbedder(tiny_model("llama", s), cache_dir=tmp_path) for s in (0, 1))
+    assert one.transform(["a cat"])[0] @ other.transform(["a cat"])[0] < 0.9
 
 
 def test_special_tokens_stay_text():

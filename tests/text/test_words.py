@@ -3,10 +3,10 @@ import unicodedata
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
 from infoclust import KLClustering, WordCounter, load_dataset
-from infoclust.text.words import tokenize
+from infoclust.text.tokens import tokenize
 
 
 @pytest.mark.parametrize(
@@ -16,8 +16,12 @@ from infoclust.text.words import tokenize
         (unicodedata.normalize("NFD", "Crème brûlée"), ["crème", "brûlée"]),
         ("बिल्ली दूध पीती है।", ["बिल्ली", "दूध", "पीती", "है"]),
         ("Кошка спит", ["кошка", "спит"]),
-        ("股票GDP", ["股", "票", "股票", "gdp"]),
-        ("コーヒーを飲む。", ["コーヒー", "飲", "を飲", "飲む"]),
+        ("股票GDP", ["股票", "gdp"]),
+        ("コーヒーを飲む。", ["コーヒー", "飲む"]),
+        ("แมวชอบกินปลา", ["แมว", "ชอบ", "กิน", "ปลา"]),
+        ("I’ve 'seen' Ann's, don't", ["i've", "seen", "ann", "don't"]),
+        ("l'hôtel qu'il dell'anno", ["hôtel", "il", "anno"]),
+        ("❤️love ⚠️ 👍🏽 🇩🇪 © 1", ["❤", "love", "⚠", "👍", "🇩🇪"]),
         ("ＡＢＣ 🐈", ["abc", "🐈"]),
         ("a </s> {} <b>bold</b> =sum", ["bold", "sum"]),
     ],
@@ -79,8 +83,8 @@ def test_own_stop_words_and_the_vocabulary_limit():
 def test_the_counts_are_those_of_scikit_learn(max_words):
     texts = [*load_dataset("20newsgroups", n_samples=60).data, "", "a _ b_ 7 x9"]
     old, new = texts[::2], texts[1::2]
-    ours = WordCounter(max_words=max_words)
-    theirs = CountVectorizer(max_features=max_words, stop_words="english")
+    ours = WordCounter(max_words=max_words, stop_words=ENGLISH_STOP_WORDS)
+    theirs = CountVectorizer(max_features=max_words, stop_words=sorted(ENGLISH_STOP_WORDS))
     assert (ours.fit_transform(old) != theirs.fit_transform(old)).nnz == 0
     assert (ours.transform(new) != theirs.transform(new)).nnz == 0
     known, split = set(theirs.vocabulary_), theirs.build_analyzer()
@@ -94,3 +98,9 @@ def test_an_emoji_and_a_very_long_document(documents):
     model = KLClustering(3, random_state=0).fit(counts)
     assert counts[-1].sum() == 50_000
     assert model.labels_[-1] == model.labels_[3] and np.isfinite(model.divergences_).all()
+
+
+def test_entities_and_contractions_leave_no_half_words():
+    counter = WordCounter().fit(["Acme &lt;b&gt; won&#39;t pay", "I've paid, it's late", "n/a"])
+    assert counter.words_.tolist() == ["acme", "late", "paid", "pay"]
+    assert counter.transform(["No comment", "late comment"]).sum(1).tolist() == [[0], [1]]

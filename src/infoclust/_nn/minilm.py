@@ -1,4 +1,4 @@
-"""The default sentence model's forward pass, arranged for a laptop.
+"""The forward pass of the two default sentence models, arranged for a laptop.
 
 It computes what sentence-transformers does. But the texts of a batch are laid end to end instead of
 padded, the matrices are packed, and neither that library nor transformers is imported, which alone
@@ -7,60 +7,60 @@ takes longer than embedding a thousand sentences.
 
 from collections.abc import Callable, Iterator
 from itertools import groupby
-from typing import Any
 
 import torch
-from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from sklearn.utils import gen_batches
 from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional
 
+from infoclust._nn import ENGLISH_MODEL, MULTILINGUAL_MODEL
+from infoclust._nn.hub import REVISIONS, model_file
 from infoclust._nn.layers import PackedLinear, attend, split_heads
 
-NAME = "sentence-transformers/all-MiniLM-L6-v2"
-_LAYERS, _HEADS, _WIDTH = 6, 12, 384
+SIZES = {ENGLISH_MODEL: (6, 256), MULTILINGUAL_MODEL: (12, 128)}  # layers, and the most tokens
+_HEADS, _WIDTH = 12, 384
 _BATCH_TOKENS, _RUN_PAIRS = 1024, 2**16  # so that states and attention stay in the cache
-_TEXTS_AT_ONCE = 4096
 
 
 class MiniLM:
-    """A six-layer BERT, and the mean of its last states."""
+    """A small BERT, and the mean of its last states. Using it changes nothing in it."""
 
-    max_tokens = 256
+    n_special_tokens = 2
 
-    def __init__(self, dtype: torch.dtype, device: torch.device) -> None:
-        self.weights = load_file(hf_hub_download(NAME, "model.safetensors"))
+    def __init__(self, name: str, dtype: torch.dtype, device: torch.device) -> None:
+        n_layers, self.max_tokens = SIZES[name]
+        self.fingerprint = f"{name} {REVISIONS[name]} {dtype} {device.type}"
+        self.weights = load_file(model_file(name, "model.safetensors"))
         self.like = torch.empty(0, dtype=dtype, device=device)
-        self.tokenizer = Tokenizer.from_file(hf_hub_download(NAME, "tokenizer.json"))
+        self.tokenizer = Tokenizer.from_file(model_file(name, "tokenizer.json"))
         self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
         self.tokenizer.encode_special_tokens = True  # "[SEP]" in a document is text
 
         words, places, kinds = (
-            self.weights[f"embeddings.{name}_embeddings.weight"]
-            for name in ("word", "position", "token_type")
+            self.weights[f"embeddings.{part}_embeddings.weight"]
+            for part in ("word", "position", "token_type")
         )
-        self.words, self.places = words.to(self.like), (places + kinds[0]).to(self.like)
+        self.words, self.places = words.to(device), (places + kinds[0]).to(device)
         self.first_norm = self._norm("embeddings")
-        self.layers = [self._layer(f"encoder.layer.{i}") for i in range(_LAYERS)]
+        self.layers = [self._layer(f"encoder.layer.{i}") for i in range(n_layers)]
         del self.weights
 
-    def spans(self, texts: list[str], max_tokens: int) -> Any:
-        """Return, for each text, where its first `max_tokens` tokens start and end."""
-        self.tokenizer.enable_truncation(max_tokens)
-        return [encoding.offsets for encoding in self.tokenizer.encode_batch(texts)]
+    def spans(self, texts: list[str]) -> list[list[tuple[int, int]]]:
+        """Return, for each text, where each of its tokens starts and ends."""
+        encodings = self.tokenizer.encode_batch(texts, add_special_tokens=False)
+        return [encoding.offsets for encoding in encodings]
 
     @torch.inference_mode()
     def encode(self, texts: list[str]) -> Tensor:
-        """Return the (texts, width) embeddings."""
-        self.tokenizer.enable_truncation(self.max_tokens)
+        """Return the (texts, width) embeddings of the first `max_tokens` tokens."""
+        whole = (encoding.ids for encoding in self.tokenizer.encode_batch_fast(texts))
+        ids = {row: each[:-1][: self.max_tokens - 1] + each[-1:] for row, each in enumerate(whole)}
         vectors = torch.empty(len(texts), _WIDTH)
-        for low in range(0, len(texts), _TEXTS_AT_ONCE):
-            encodings = self.tokenizer.encode_batch_fast(texts[low : low + _TEXTS_AT_ONCE])
-            ids = {row: encoding.ids for row, encoding in enumerate(encodings, low)}
-            for rows in _batches(ids):
-                vectors[rows] = self._forward([ids[row] for row in rows]).cpu()
+        for rows in _batches(ids):
+            vectors[rows] = self._forward([ids[row] for row in rows]).cpu()
         return vectors
 
     def _forward(self, texts: list[list[int]]) -> Tensor:
@@ -70,7 +70,7 @@ class MiniLM:
             for part in gen_batches(len(list(alike)), max(1, _RUN_PAIRS // length**2))
         ]
         tokens = [(token, place) for text in texts for place, token in enumerate(text)]
-        spare = -len(tokens) % 32  # oneDNN compiles a kernel for each shape, so keep them few
+        spare = -len(tokens) % 64  # oneDNN compiles a kernel for each shape, so keep them few
         ids, places = torch.tensor(tokens + [(0, 0)] * spare, device=self.like.device).T
 
         def by_run(x: Tensor) -> Iterator[Tensor]:
@@ -78,7 +78,7 @@ class MiniLM:
             parts = x[: len(tokens)].split([count * length for count, length in runs])
             return (part.unflatten(0, run) for part, run in zip(parts, runs, strict=True))
 
-        x = self.first_norm(self.words[ids] + self.places[places])
+        x = self.first_norm((self.words[ids] + self.places[places]).to(self.like))
         attended = torch.zeros_like(x)
         for qkv, out, norm, up, down, last_norm in self.layers:
             for source, target in zip(by_run(qkv(x)), by_run(attended), strict=True):

@@ -67,9 +67,18 @@ def _parser() -> argparse.ArgumentParser:
     add(
         "file", metavar="FILE", type=Path, help="CSV, TSV, Excel, JSON Lines, Parquet, .txt, folder"
     )
-    add("-k", metavar="N", type=_count, required=True, help="the number of clusters, or auto")
+    add(
+        "-k", metavar="N", type=_count, default="auto", help="the number of clusters; default: auto"
+    )
     add("--text-column", metavar="C", help="needed only if it is not evident")
     add("--method", choices=METHODS, default="best", help="default: best; fast needs no model")
+    add("--embedder", metavar="M", help="a sentence model's name or folder; default: by language")
+    add(
+        "--stop-words",
+        metavar="WORDS",
+        default="auto",
+        help="words to ignore: auto (the default), english, none, a,b,c or a .txt file",
+    )
     add(
         "-o",
         "--out",

@@ -5,7 +5,7 @@ import sys
 import warnings
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from unittest.mock import patch
@@ -13,6 +13,7 @@ from unittest.mock import patch
 import joblib
 
 from infoclust._utils import row_cache
+from infoclust.documents import EMBEDDING_METHODS
 from infoclust.files import folders, writing
 from infoclust.files.columns import add_clusters, find_texts
 from infoclust.files.notices import FileNotice
@@ -27,7 +28,7 @@ _COSTS = {
     "generative": (15, 4e-2, 0),
     "gemini": (3, 5e-4, 9e-6),
 }
-_EMBEDDED_CHARACTERS, _LONG_SECONDS, _WAIT_SECONDS = 1100, 20, 15
+_EMBEDDED_CHARACTERS, _LONG_SECONDS, _WAIT_SECONDS = 3300, 20, 15
 _READING_OPTIONS = ("sheet", "encoding", "header_row", "no_header", "delimiter", "quotes")
 
 
@@ -46,6 +47,7 @@ def _cluster_file(arguments: Namespace) -> None:
     table = read_table(source, **{name: getattr(arguments, name) for name in _READING_OPTIONS})
     column = find_texts(table, arguments.text_column, all_rows=arguments.all_rows)
     texts, out = column.tolist(), arguments.out or _default_output(source)
+    stop_words = _stop_words(arguments.stop_words)
     writing.check_fits(table, out)
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise ValueError(f"Cannot write {report}: expected .html.")
@@ -61,12 +63,16 @@ def _cluster_file(arguments: Namespace) -> None:
     from infoclust import cluster_documents  # loaded late, so that the errors above are quick
 
     task = texts, arguments.k, arguments.method, arguments.seed
-    keeping = _resumable(out) if arguments.method == "generative" else nullcontext()
-    with keeping as scores, _workers(arguments.scheduler):
-        result = cluster_documents(*task, cache_dir=scores)
+    options = {"embedder": arguments.embedder, "stop_words": stop_words}
+    with _resumable(out, arguments.method) as folder, _workers(arguments.scheduler):
+        result = cluster_documents(*task, **options, cache_dir=folder)
         writing.write_table(add_clusters(table, result), out)
 
-    print(*filter(None, [result.suggestion, result]), sep="\n\n")
+    if result.suggestion:
+        others = [str(k) for k in result.suggestion.levels if k != result.suggestion.n_clusters]
+        advice = f" Also good: -k {' and -k '.join(others)}." if others else ""
+        print(f"Chose {result.suggestion.n_clusters} clusters.{advice}")
+    print(result)
     print(f"Wrote {out}.", flush=True)
     if report:
         from infoclust.course.report import write_report
@@ -78,16 +84,34 @@ def _cluster_file(arguments: Namespace) -> None:
 def expected_seconds(texts: list[str], method: str) -> float:
     """Estimate the time of `cluster_documents` from measured rates."""
     start, per_document, per_character = _COSTS[method]
-    limit = _EMBEDDED_CHARACTERS if method in ("best", "gemini") else sys.maxsize
+    limit = _EMBEDDED_CHARACTERS if method in EMBEDDING_METHODS else sys.maxsize
     return start + sum(per_document + per_character * min(len(t), limit) for t in set(texts))
 
 
+def _stop_words(option: str) -> str | list[str] | None:
+    """Read --stop-words: a setting, a file of words, or words between commas."""
+    if option in ("auto", "english", "none"):
+        return None if option == "none" else option
+    if option.lower().endswith(".txt"):
+        option = " ".join(read_table(option)["text"])
+    elif "/" in option or "." in option:
+        raise ValueError(
+            f"--stop-words takes a .txt file, or words between commas; got {option!r}."
+        )
+    return option.replace(",", " ").split()
+
+
 @contextmanager
-def _resumable(out: Path) -> Iterator[Path]:
-    """Yield a folder for the scores. It stays if the run stops, so that the next one goes on."""
+def _resumable(out: Path, method: str) -> Iterator[Path | None]:
+    """Yield a folder for a model's results. It stays if the run stops, so the next one goes on."""
+    if method not in (*EMBEDDING_METHODS, "generative"):
+        yield None
+        return
     yield (folder := out.expanduser().with_name(f"{out.name}.unfinished"))
     with suppress(OSError):
-        (folder / row_cache.FILE).unlink()
+        (
+            folder / (row_cache.FILE if method == "generative" else row_cache.EMBEDDINGS_FILE)
+        ).unlink()
         folder.rmdir()
 
 

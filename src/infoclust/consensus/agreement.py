@@ -1,69 +1,63 @@
 """Which views to trust, how their clusters correspond, and where they agree."""
 
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment
-from sklearn.metrics import mutual_info_score
+from sklearn.metrics import adjusted_mutual_info_score, mutual_info_score
 from sklearn.preprocessing import normalize
 
-from infoclust._utils.arrays import sample_rows
-from infoclust._utils.types import Floats, Ints
+from infoclust._utils.arrays import UNASSIGNED, sample_rows
+from infoclust._utils.types import Bools, Floats, Ints, Sparse
 from infoclust.kl.information import cluster_joint, mutual_information
 
-NONE = -1  # the label of a document that a view leaves out, or on which there is no consensus
 _LEAST_AGREED = 0.25  # of a cluster's documents
+_ALIKE = 0.5  # the adjusted mutual information from which two views count as agreeing
 _FOLDS, _JUDGED = 5, 20_000
 
 
 def align(labels: Ints, reference: Ints) -> Ints:
-    """Return for each cluster of `labels` its partner in `reference`, or NONE.
+    """Return for each cluster of `labels` its partner in `reference`, or UNASSIGNED.
 
     The Kuhn-Munkres algorithm finds the one-to-one pairing under which most documents agree.
 
     >>> align(np.array([0, 0, 1, 1, 2]), np.array([1, 1, 2, 0, 2])).tolist()
     [1, 0, 2]
     """
-    both = (labels != NONE) & (reference != NONE)
+    both = (labels != UNASSIGNED) & (reference != UNASSIGNED)
     table = np.zeros((labels.max() + 1, reference.max() + 1))
     np.add.at(table, (labels[both], reference[both]), 1)
-    partners = np.full(len(table), NONE)
+    partners = np.full(len(table), UNASSIGNED)
     ours, theirs = linear_sum_assignment(table, maximize=True)
     partners[ours] = theirs
     return partners
 
 
-def rename(labels: Ints, names: Ints) -> Ints:
-    """Return names[labels], in which NONE stays NONE."""
-    return np.append(names, NONE)[labels]
-
-
 def majority(aligned: Ints) -> Ints:
-    """Return the label that over half of the (views, documents) labels give, or else NONE.
+    """Return the label that over half of the (views, documents) labels give, or else UNASSIGNED.
 
     >>> majority(np.array([[0, 1, 2], [0, 1, 0], [0, 2, 1]])).tolist()
     [0, 1, -1]
     """
     middle = np.sort(aligned, axis=0)[len(aligned) // 2]  # a majority always covers the middle
-    return np.where(2 * (aligned == middle).sum(0) > len(aligned), middle, NONE)
+    return np.where(2 * (aligned == middle).sum(0) > len(aligned), middle, UNASSIGNED)
 
 
-def pseudo_labels(counts: Any, aligned: Ints, lead: Ints) -> tuple[Ints, Any]:
-    """Return the targets to learn, NONE for the disputed, and a mask of the rescued clusters.
+def pseudo_labels(counts: Sparse, aligned: Ints, lead: Ints) -> tuple[Ints, Bools]:
+    """Return the targets to learn, UNASSIGNED for the disputed, and a mask of the rescued clusters.
 
     A cluster of `lead` with few agreed documents is not represented by them: often one view has
     split a subject, and another has found one that the first merged. It is then taken whole from
     the view whose version of it keeps most information about the words.
     """
-    consensus, sizes = majority(aligned), np.bincount(lead[lead != NONE])
+    consensus, sizes = majority(aligned), np.bincount(lead[lead != UNASSIGNED])
     rescued = (
-        np.bincount(consensus[consensus != NONE], minlength=len(sizes)) < _LEAST_AGREED * sizes
+        np.bincount(consensus[consensus != UNASSIGNED], minlength=len(sizes))
+        < _LEAST_AGREED * sizes
     )
     rows = normalize(counts, "l1")
 
     def information(labels: Ints) -> float:
-        table = cluster_joint(rows, labels - NONE, len(sizes) + 1)
+        table = cluster_joint(rows, labels - UNASSIGNED, len(sizes) + 1)
         is_whole = np.isin(range(len(sizes)), labels).all()
         return mutual_information(table / table.sum()) if is_whole else -1
 
@@ -77,7 +71,7 @@ def pseudo_labels(counts: Any, aligned: Ints, lead: Ints) -> tuple[Ints, Any]:
         rescued |= ~present
 
 
-def reliability(counts: Any, labels: Ints, seed: int) -> float:
+def reliability(counts: Sparse, labels: Ints, seed: int) -> float:
     """Return how much one half of a document says about the cluster of the other half, in nats.
 
     Each document's distinct words are dealt into two halves, and naive Bayes, trained on other
@@ -86,7 +80,7 @@ def reliability(counts: Any, labels: Ints, seed: int) -> float:
     """
     rng = np.random.default_rng(seed)
     rows = sample_rows(len(labels), _JUDGED, rng)
-    rows = rows[labels[rows] != NONE]
+    rows = rows[labels[rows] != UNASSIGNED]
     words, labels = sparse.csr_array(counts[rows] > 0, dtype=float), labels[rows]
     side = rng.random(words.nnz) < 0.5
     halves = [
@@ -104,7 +98,17 @@ def reliability(counts: Any, labels: Ints, seed: int) -> float:
     return max(0.0, float(mutual_info_score(*guesses) - by_chance))
 
 
-def trusted(reliabilities: Floats, share: float, n_documents: int) -> Any:
+def trusted(reliabilities: Floats, share: float, n_documents: int) -> Bools:
     """Mark the views that have this `share` of the best reliability, or are within noise of it."""
     best = reliabilities.max()
-    return reliabilities >= min(share * best, best - 3 / np.sqrt(n_documents))
+    return np.asarray(reliabilities >= min(share * best, best - 3 / np.sqrt(n_documents)))
+
+
+def in_majority(views: Ints) -> Bools:
+    """Mark the (views, documents) labelings that resemble over half of all, themselves included.
+
+    >>> in_majority(np.array([[0, 0, 1, 1], [1, 1, 0, 0], [0, 1, 0, 1]])).tolist()
+    [True, True, False]
+    """
+    alike = [[adjusted_mutual_info_score(a, b) > _ALIKE for b in views] for a in views]
+    return np.asarray(2 * np.sum(alike, axis=1) > len(views))

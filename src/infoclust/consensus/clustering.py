@@ -1,10 +1,9 @@
 """The estimator: views, alignment, consensus samples, a network, and clusters of its features."""
 
-import warnings
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from itertools import compress
-from typing import Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin
@@ -14,8 +13,10 @@ from sklearn.metrics import pairwise_distances_argmin
 from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_is_fitted
 
-from infoclust._utils.arrays import by_size
-from infoclust._utils.types import Floats, Ints, Seed
+from infoclust._migrations import upgrade_consensus
+from infoclust._utils.arrays import UNASSIGNED, by_size, positions, rename
+from infoclust._utils.threads import ignoring, keeping_settings
+from infoclust._utils.types import Bools, Floats, Ints, Seed
 from infoclust._utils.validation import (
     check_amounts,
     check_choice,
@@ -23,20 +24,28 @@ from infoclust._utils.validation import (
     check_enough_rows,
     check_texts,
     draw_seed,
+    warn_caller,
     warn_of_fewer,
 )
 from infoclust.consensus.agreement import (
-    NONE,
     align,
+    in_majority,
     majority,
     pseudo_labels,
     reliability,
-    rename,
     trusted,
 )
 from infoclust.consensus.linear import LinearNetwork
-from infoclust.consensus.views import check_views, reads_embeddings, view_labels, view_name
+from infoclust.consensus.views import View, check_views, reads_embeddings, view_labels, view_name
 from infoclust.text.corpus import Corpus
+from infoclust.text.language import StopWords
+
+if TYPE_CHECKING:
+    from infoclust.consensus.rcnn import RecurrentNetwork
+
+
+class ViewSetAsideWarning(UserWarning):
+    """A view was far less reliable than another, and did not vote."""
 
 
 @dataclass(eq=False, repr=False)
@@ -47,7 +56,7 @@ class ConsensusClustering(ClusterMixin, TransformerMixin, BaseEstimator):
     one cluster are the consensus samples, and train a classifier. Its features for all documents
     are then clustered (Chen, Guo, Dai and Ling, ICASSP 2018).
 
-    Repeated documents count once. One with nothing to read gets label 0 and confidence 0, and has
+    Repeated documents count once. One with nothing to read gets label -1 and confidence 0, and has
     no effect on the fit.
 
     Parameters
@@ -58,8 +67,9 @@ class ConsensusClustering(ClusterMixin, TransformerMixin, BaseEstimator):
         any clusterer or pipeline; or one label for each text, -1 meaning none. A clusterer gets
         the texts, but a bare one from scikit-learn or GEMINI gets LSA, and `KLClustering` counts.
     network : "rcnn", or "linear" for logistic regression on fixed features, which takes seconds.
-    min_reliability : set aside a view whose `reliabilities_` is under this share of the best.
-        With 0 every view votes, as in the paper.
+    min_reliability : set aside a view whose `reliabilities_` is under this share of the best,
+        with a warning, unless most of the views resemble it. With 0 every view votes, as in the
+        paper.
     stop_words : as in `WordCounter`.
     random_state : the seed, also for views that have none of their own.
 
@@ -89,12 +99,13 @@ class ConsensusClustering(ClusterMixin, TransformerMixin, BaseEstimator):
 
     n_clusters: int = 8
     _: KW_ONLY
-    views: Sequence[Any] = ("lsa", "lda")
+    views: Sequence[View] = ("lsa", "lda")
     network: str = "rcnn"
     min_reliability: float = 0.8
-    stop_words: str | Collection[str] | None = "english"
+    stop_words: StopWords = "auto"
     random_state: Seed = None
 
+    @keeping_settings()
     def fit(self, texts: Iterable[str], y: None = None) -> Self:
         """Cluster `texts`."""
         check_counts(n_clusters=self.n_clusters)
@@ -105,13 +116,16 @@ class ConsensusClustering(ClusterMixin, TransformerMixin, BaseEstimator):
         texts = check_texts(texts)
         check_enough_rows(len(texts), self.n_clusters)
         views, seed = check_views(self.views, len(texts)), draw_seed(self.random_state)
-        return self.fit_corpus(Corpus.of_distinct(texts, seed, self.stop_words), views)
+        return self.fit_corpus(Corpus.fit(texts, seed, self.stop_words), views)
 
-    def fit_corpus(self, whole: Corpus, views: Sequence[Any]) -> Self:
+    def fit_corpus(self, corpus: Corpus, views: Sequence[View]) -> Self:
         """Do the work of `fit`, on texts that are already checked and counted."""
-        corpus = whole.readable_part(self.network == "linear" and any(map(reads_embeddings, views)))
-        k = min(self.n_clusters, len(corpus.texts))
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        embeds = any(map(reads_embeddings, views))
+        corpus = corpus if embeds and self.network == "linear" else corpus.with_words()
+        if embeds:
+            corpus.use_embedder(None)
+        k, self.view_names_ = min(self.n_clusters, len(corpus.texts)), list(map(view_name, views))
+        with ignoring(ConvergenceWarning):
             raw = np.array([view_labels(view, corpus, k) for view in views])
             targets, agreed, rescued = self._pseudo_labels(corpus, raw, k)
             self.network_ = self._network(views).fit(corpus, targets, int(targets.max()) + 1)
@@ -119,52 +133,62 @@ class ConsensusClustering(ClusterMixin, TransformerMixin, BaseEstimator):
             self._cluster(features, targets)
 
         # Number the clusters by size, and give each of the caller's texts its row.
-        self._learnt, places, is_read = corpus.learnt, corpus.places, self._can_read(corpus)
-        self.view_names_ = [view_name(view) for view in views]
+        self._vectorizer = corpus.vectorizer
+        (rows,) = np.nonzero(self.network_.uses_embeddings | (corpus.counts.sum(1) > 0))
+        read, features, probs = corpus.rows(rows), features[rows], probs[rows]
         found = pairwise_distances_argmin(self._directions(features), self._centers)
-        self._used = by_size(found[places[(places != NONE) & is_read[places]]])
-        numbers = np.full(len(self._centers), NONE)
-        numbers[self._used] = range(len(self._used))
-        labels, confidence = self._assign(features, probs, is_read)
-        self.labels_, self.confidence_ = (np.append(x, 0)[places] for x in (labels, confidence))
-        self.features_ = np.pad(features * is_read[:, None], [(0, 1), (0, 0)])[places]
-        self.raw_view_labels_ = np.array([rename(places, labels) for labels in raw])
+        self._used = by_size(read.expand(found))
+        numbers = positions(self._used, len(self._centers))
+        labels = numbers[found]
+        self.labels_, self.features_ = read.expand(labels), read.expand(features, 0)
+        self.confidence_ = read.expand(probs[np.arange(len(found)), found].astype(float), 0)
+        self.raw_view_labels_ = corpus.expand(raw.T).T
         self.alignment_: list[Ints] = [rename(partners, numbers) for partners in self.alignment_]
         self.view_labels_ = np.array(list(map(rename, self.raw_view_labels_, self.alignment_)))
-        self.consensus_mask_ = np.append(agreed, False)[places]
-        self.consensus_share_ = float(self.consensus_mask_[places != NONE].mean())
-        self.rescued_clusters_ = sorted(int(t) for t in numbers[rescued] if t != NONE)
+        self.consensus_mask_ = corpus.expand(agreed, False)
+        is_voted_on = corpus.inverse_indices != UNASSIGNED
+        self.consensus_share_ = float(self.consensus_mask_[is_voted_on].mean())
+        self.rescued_clusters_ = sorted(int(t) for t in numbers[rescued] if t != UNASSIGNED)
         self.n_clusters_ = len(self._used)
         self._warn(len(corpus.texts))
         return self
 
+    @keeping_settings()
     def predict(self, texts: Iterable[str]) -> Ints:
         """Assign new documents. Only the network reads them; the views are not run again."""
-        return self._assign(*self._read(texts))[0]
+        corpus, features = self._read(texts)
+        if not corpus.texts:
+            return corpus.inverse_indices
+        centers = self._centers[self._used]
+        return corpus.expand(pairwise_distances_argmin(self._directions(features), centers))
 
+    @keeping_settings()
     def transform(self, texts: Iterable[str]) -> Floats:
         """Return the network's features: the RCNN's h, or the linear one's probabilities."""
-        features, _, is_read = self._read(texts)
-        return np.asarray(features * is_read[:, None])
+        corpus, features = self._read(texts)
+        return corpus.expand(features, 0)
 
     def fit_transform(self, texts: Iterable[str], y: None = None) -> Floats:
         """Fit, and return `features_`. The texts are read once, so a generator will do."""
         return np.asarray(self.fit(texts).features_)
 
-    def _pseudo_labels(self, corpus: Corpus, raw: Ints, k: int) -> tuple[Ints, Any, Any]:
+    def _pseudo_labels(self, corpus: Corpus, raw: Ints, k: int) -> tuple[Ints, Bools, Bools]:
         """Return the network's targets, where the views agree, and which clusters were rescued."""
         self.reliabilities_ = np.array([reliability(corpus.counts, v, corpus.seed) for v in raw])
         self.trusted_views_ = trusted(self.reliabilities_, self.min_reliability, raw.shape[1])
+        # Reliability judges by words, which may follow the language rather than the subject.
+        is_backed = np.zeros(len(raw), bool) if self.trusted_views_.all() else in_majority(raw)
+        self.trusted_views_ |= is_backed
         # The lead view names the clusters, so above all it must have enough of them.
-        lead = np.lexsort((-self.reliabilities_, -np.minimum(raw.max(1) + 1, k)))[0]
+        lead = np.lexsort((-self.reliabilities_, ~is_backed, -np.minimum(raw.max(1) + 1, k)))[0]
         self.trusted_views_[lead] = True
-        reference = np.where(raw[lead] < k, raw[lead], NONE)
+        reference = np.where(raw[lead] < k, raw[lead], UNASSIGNED)
         self.alignment_ = [align(labels, reference) for labels in raw]
         votes = np.array(list(map(rename, raw, self.alignment_)))[self.trusted_views_]
         targets, rescued = pseudo_labels(corpus.counts, votes, reference)
-        return targets, majority(votes) != NONE, rescued
+        return targets, majority(votes) != UNASSIGNED, rescued
 
-    def _network(self, views: Sequence[Any]) -> Any:
+    def _network(self, views: Sequence[View]) -> "LinearNetwork | RecurrentNetwork":
         if self.network == "linear":
             return LinearNetwork(any(map(reads_embeddings, compress(views, self.trusted_views_))))
         from infoclust.consensus.rcnn import RecurrentNetwork  # deferred: torch is slow to import
@@ -181,36 +205,38 @@ class ConsensusClustering(ClusterMixin, TransformerMixin, BaseEstimator):
     def _directions(self, features: Floats) -> Floats:
         return np.asarray(normalize(features - self._origin), dtype=np.float64)
 
-    def _read(self, texts: Iterable[str]) -> tuple[Floats, Floats, Any]:
+    def _read(self, texts: Iterable[str]) -> tuple[Corpus, Floats]:
+        """Return those texts that the network can read, and their features."""
         check_is_fitted(self, "labels_")
-        corpus = Corpus(check_texts(texts), 0, self._learnt)
-        if not corpus.texts:
+        if not (texts := check_texts(texts)):
             raise ValueError("There are no documents.")
-        return *self.network_.read(corpus), self._can_read(corpus)
-
-    def _can_read(self, corpus: Corpus) -> Any:
-        return corpus.readable(self.network_.uses_embeddings)
-
-    def _assign(self, features: Floats, probs: Floats, is_read: Any) -> tuple[Ints, Floats]:
-        labels = pairwise_distances_argmin(self._directions(features), self._centers[self._used])
-        confidence = probs[np.arange(len(labels)), self._used[labels]]
-        return labels * is_read, confidence.astype(float).clip(0, 1) * is_read
+        corpus = Corpus.read(texts, self._vectorizer)
+        corpus = corpus if self.network_.uses_embeddings else corpus.with_words()
+        return corpus, self.network_.read(corpus)[0] if corpus.texts else self.features_[:0]
 
     def _warn(self, n_distinct: int) -> None:
         cause = f"the views part the {n_distinct} distinct, readable documents no further"
         warn_of_fewer(self.n_clusters_, self.n_clusters, cause)
+        for view in np.flatnonzero(~self.trusted_views_):
+            warn_caller(
+                f"View {view} ({self.view_names_[view]}) did not vote: its reliability is "
+                f"{self.reliabilities_[view]:.2f}, and the best is {self.reliabilities_.max():.2f}. "
+                "With min_reliability=0 every view votes.",
+                ViewSetAsideWarning,
+            )
         chance = 1 / self.n_clusters_
         if self.consensus_share_ < chance + 0.2 * (1 - chance):
-            warnings.warn(
+            warn_caller(
                 f"The views agree on only {self.consensus_share_:.0%} of the documents, little "
-                "better than chance, so these clusters are doubtful. Try another n_clusters.",
-                stacklevel=4,
+                "better than chance, so these clusters are doubtful. Try another n_clusters."
             )
         elif missed := [t for t in self.rescued_clusters_ if not self._has_consensus(t)]:
-            warnings.warn(
-                f"The views agree on no document of clusters {missed}: each rests on one view.",
-                stacklevel=4,
+            warn_caller(
+                f"The views agree on no document of clusters {missed}: each rests on one view."
             )
 
     def _has_consensus(self, cluster: int) -> bool:
         return cluster in majority(self.view_labels_[self.trusted_views_])
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        super().__setstate__(upgrade_consensus(state))

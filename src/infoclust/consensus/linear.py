@@ -1,7 +1,6 @@
 """The fast alternative to the RCNN: logistic regression on fixed features."""
 
-import warnings
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from scipy import sparse
@@ -9,7 +8,8 @@ from sklearn.dummy import DummyClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from infoclust._utils.types import Floats, Ints
+from infoclust._utils.threads import ignoring
+from infoclust._utils.types import Floats, Ints, Sparse
 from infoclust.text.corpus import Corpus
 from infoclust.text.neighbors import Neighbors, joint_points
 
@@ -32,7 +32,7 @@ class LinearNetwork:
         self.model = LogisticRegression(class_weight="balanced", max_iter=30)
         if n_clusters == 1:
             self.model = DummyClassifier()
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        with ignoring(ConvergenceWarning):
             self.model.fit(inputs[targets >= 0], targets[targets >= 0])
         if self.uses_embeddings:
             points = joint_points(corpus.lsa, corpus.embeddings)
@@ -48,6 +48,6 @@ class LinearNetwork:
             probs = _OWN_SHARE * probs + (1 - _OWN_SHARE) * (average @ self.anchor_probs)
         return probs, probs
 
-    def _inputs(self, corpus: Corpus) -> Any:
+    def _inputs(self, corpus: Corpus) -> Sparse:
         parts = [sparse.csr_array(corpus.embeddings)] if self.uses_embeddings else []
         return sparse.hstack([corpus.tfidf, *parts], "csr", np.float32)

@@ -3,50 +3,41 @@
 Those that need torch import it themselves: it takes longer to load than the others take to run.
 """
 
-import warnings
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import clone
-from sklearn.cluster import KMeans, kmeans_plusplus
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import normalize
 
-from infoclust._utils.arrays import by_size
-from infoclust._utils.types import Floats, Ints
+from infoclust._utils.arrays import UNASSIGNED, number_by_size
+from infoclust._utils.k_means import k_means
+from infoclust._utils.threads import ignoring
+from infoclust._utils.types import Bools, Floats, Ints, Matrix
 from infoclust._utils.validation import check_choice
-from infoclust.consensus.agreement import NONE, rename
+from infoclust.consensus.related import generality, related_words
 from infoclust.generative.clustering import GenerativeClustering
 from infoclust.kl.clustering import KLClustering
 from infoclust.text.corpus import Corpus, main_axes
 from infoclust.text.neighbors import joint_points, smoothed
-from infoclust.text.related import generality
+
+# A name, anything with `fit_predict`, or a label for each text: no type says all that.
+View: TypeAlias = Any
 
 
-def _k_means(rows: Any, k: int, corpus: Corpus, n_init: int = 10) -> Ints:
+def _k_means(rows: Matrix, k: int, corpus: Corpus) -> Ints:
     """Cluster by direction: on rows of length 1, distance is a function of the cosine."""
-
-    def seeds(X: Any, k: int, random_state: Any) -> Any:
-        # On float32, scikit-learn's seeding converts all the rows again for every centre.
-        return kmeans_plusplus(X.astype(np.float64), k, random_state=random_state)[0]
-
-    k_means = KMeans(k, init=seeds, n_init=n_init, random_state=corpus.seed)
-    return np.asarray(k_means.fit_predict(normalize(rows)))
-
-
-def lsa_view(corpus: Corpus, k: int, n_init: int = 10) -> Ints:
-    """Cluster the leading directions of latent semantic analysis."""
-    return _k_means(corpus.lsa[:, : max(50, 2 * k)], k, corpus, n_init)
+    return k_means(normalize(rows), k, corpus.seed, n_init=10)
 
 
 def _centered(rows: Floats) -> Floats:
     return np.asarray(rows - rows.mean(0))
 
 
-def _topical(corpus: Corpus, k: int) -> Any:
+def _topical(corpus: Corpus, k: int) -> Bools:
     """Mark the words to model. One like "yeah", too widespread for any cluster, is a stop word."""
     is_rare = corpus.spread <= max(0.25, 1.5 / k, 50 / len(corpus.texts))
     return is_rare if is_rare.any() else ~is_rare
@@ -54,7 +45,7 @@ def _topical(corpus: Corpus, k: int) -> Any:
 
 def _lda(corpus: Corpus, k: int) -> Ints:
     """Latent Dirichlet allocation. Gibbs sampling finds far better topics than scikit-learn's."""
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+    with ignoring(DeprecationWarning):
         import tomotopy
 
     model = tomotopy.LDAModel(k=2 * k, seed=corpus.seed)
@@ -94,12 +85,12 @@ def _gemini(corpus: Corpus, k: int) -> Ints:
 
 
 def _related_kl(corpus: Corpus, k: int) -> Ints:
-    rows = sparse.hstack([normalize(corpus.counts, "l1"), generality(k) * corpus.related])
+    rows = sparse.hstack([normalize(corpus.counts, "l1"), generality(k) * related_words(corpus)])
     return np.asarray(KLClustering(k, random_state=corpus.seed).fit_predict(rows))
 
 
 def _related_neighbors(corpus: Corpus, k: int) -> Ints:
-    related = TfidfTransformer().fit_transform(corpus.related > 0)
+    related = TfidfTransformer().fit_transform(related_words(corpus) > 0)
     rows = sparse.hstack([corpus.tfidf, generality(k) * related], "csr", np.float32)
     points = joint_points(normalize(rows @ main_axes(rows, corpus.seed)), corpus.embeddings)
     return _k_means(smoothed(points, k, corpus.seed), k, corpus)
@@ -107,7 +98,7 @@ def _related_neighbors(corpus: Corpus, k: int) -> Ints:
 
 VIEWS: dict[str, Callable[[Corpus, int], Ints]] = {
     "tfidf": lambda corpus, k: _k_means(corpus.tfidf, k, corpus),
-    "lsa": lsa_view,
+    "lsa": lambda corpus, k: _k_means(corpus.lsa[:, : max(50, 2 * k)], k, corpus),
     "lda": _lda,
     "docnade": _docnade,
     "lda2vec": _lda2vec,
@@ -120,7 +111,7 @@ VIEWS: dict[str, Callable[[Corpus, int], Ints]] = {
 }
 
 
-def check_views(given: Any, n_texts: int) -> list[Any]:
+def check_views(given: View | Iterable[View], n_texts: int) -> list[View]:
     """Return the views as a list, refusing a bad one before any is run."""
     views = [given] if isinstance(given, str) or hasattr(given, "fit_predict") else list(given)
     if not views:
@@ -136,7 +127,7 @@ def check_views(given: Any, n_texts: int) -> list[Any]:
     return views
 
 
-def view_name(view: Any) -> str:
+def view_name(view: View) -> str:
     """Return a view's name, or the class of its last step."""
     if isinstance(view, str):
         return view
@@ -144,30 +135,29 @@ def view_name(view: Any) -> str:
     return type(last).__name__ if hasattr(view, "fit_predict") else "given labels"
 
 
-def reads_embeddings(view: Any) -> bool:
+def reads_embeddings(view: View) -> bool:
     """Say whether a view is one of those that embed the corpus."""
     return view_name(view) in ("gemini", "embedding", "related-kl", "related-neighbors")
 
 
-def view_labels(view: Any, corpus: Corpus, k: int) -> Ints:
+def view_labels(view: View, corpus: Corpus, k: int) -> Ints:
     """Return a view's clusters of the corpus, numbered from the largest."""
     if isinstance(view, str):
         labels = VIEWS[view](corpus, k)
     elif hasattr(view, "fit_predict"):
-        from infoclust._nn.devices import seeded
+        from infoclust._nn.seeding import seeded
 
         with seeded(corpus.seed):
             labels = _seeded_copy(view, corpus.seed).fit_predict(_input_for(view, corpus))
     else:  # labels for the caller's texts
-        present, first = np.unique(corpus.places, return_index=True)
-        labels = np.asarray(view)[first[present != NONE]]
-    codes = pd.factorize(pd.Series(labels).mask(lambda column: column == NONE))[0]
-    if (codes == NONE).all():
+        labels = np.asarray(view)[corpus.first_indices]
+    codes = pd.factorize(pd.Series(labels).mask(lambda column: column == UNASSIGNED))[0]
+    if (codes == UNASSIGNED).all():
         raise ValueError(f"The view {view_name(view)!r} put no document in any cluster.")
-    return rename(codes, np.argsort(by_size(codes[codes != NONE])))
+    return number_by_size(codes)
 
 
-def _seeded_copy(view: Any, seed: int) -> Any:
+def _seeded_copy(view: View, seed: int) -> View:
     copy = clone(view, safe=False)
     for name, value in getattr(copy, "get_params", dict)().items():
         if name.endswith("random_state") and value is None:
@@ -175,9 +165,10 @@ def _seeded_copy(view: Any, seed: int) -> Any:
     return copy
 
 
-def _input_for(view: Any, corpus: Corpus) -> Any:
+def _input_for(view: View, corpus: Corpus) -> Matrix | list[str]:
     """Give the texts, except to the clusterers that are known to need numbers."""
     if isinstance(view, KLClustering):
         return corpus.counts
     homes = "sklearn.cluster", "sklearn.mixture", "infoclust.gemini"
-    return corpus.lsa if type(view).__module__.startswith(homes) else corpus.texts
+    needs_numbers = any(kind.__module__.startswith(homes) for kind in type(view).__mro__)
+    return corpus.lsa if needs_numbers else corpus.texts

@@ -13,7 +13,7 @@ from nbconvert import HTMLExporter
 from infoclust._utils.atomic import replacing
 from infoclust.course.runner import execute
 from infoclust.course.shelf import SHELF
-from infoclust.documents.recipes import DocumentClusters
+from infoclust.documents.result import DocumentClusters
 from infoclust.files.origin import Origin
 
 _PAGE = """<!DOCTYPE html>

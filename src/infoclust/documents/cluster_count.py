@@ -1,27 +1,30 @@
 """Suggest a number of clusters without labels."""
 
-import warnings
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import sparse
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import adjusted_mutual_info_score
 
 from infoclust._utils.arrays import sample_rows
-from infoclust._utils.types import Seed
-from infoclust._utils.validation import check_counts, check_texts, draw_seed
-from infoclust.consensus.views import lsa_view
-from infoclust.kl.clustering import KLClustering
+from infoclust._utils.threads import keeping_settings
+from infoclust._utils.types import Seed, Sparse
+from infoclust._utils.validation import check_choice, check_counts, warn_caller
+from infoclust.documents import EMBEDDING_METHODS, METHODS
+from infoclust.documents.count_scores import by_neighbors, by_words
+from infoclust.documents.preparation import Prepared
 from infoclust.text.corpus import Corpus
+from infoclust.text.embedders import EmbedderChoice
+from infoclust.text.language import StopWords
 
-CANDIDATES = (*range(2, 11), 12, 15, 20, 25, 30, 40, 50)
-_SAMPLE, _SMALLEST_MEAN_SIZE, _SHUFFLES = 3000, 8, 4
-_TILT = 0.1  # a few clusters can agree by luck, and many cannot: of near equals, take the most
-# What real words must gain over shuffled ones: a lead in agreement, and a factor in information.
-_LEAST_LEAD, _LEAST_GAIN = 0.15, 1.05
+CANDIDATES = (*range(2, 9), 10, 12, 14, 17, 20, 24, 29, 35, 42, 50, 60, 72, 86, 105, 125, 150, 180)
+CANDIDATES += (220, 260, 320, 400, 500)
+_SAMPLE, _SMALLEST_MEAN_SIZE = 4000, 4
+_LEVELS, _LEVELS_APART, _GOOD_LEVEL = 3, 2.5, 0.75  # how many, by what factor, and how good
+_LEAST_LEAD, _LEAST_LEAD_BY_WORDS = 0.15, 0.04  # over the score of shuffled documents
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,48 +33,83 @@ class Suggestion:
 
     Attributes
     ----------
-    n_clusters : the candidate k with the highest agreement * log(k) ** 0.1.
-    agreement : a Series of each candidate's.
-    by_chance : the highest agreement at `n_clusters` over four shuffles of all the words.
+    n_clusters : the candidate with the highest score.
+    levels : up to three good numbers of clusters that lie far apart, from coarse to fine.
+    agreement : a Series of each candidate's score.
+    by_chance : the score at `n_clusters` after the documents' features were shuffled.
+    measures : a DataFrame of what each candidate's score is made of.
     """
 
     n_clusters: int
+    levels: list[int]
     agreement: pd.Series
     by_chance: float
+    measures: pd.DataFrame | None = None
 
     def __repr__(self) -> str:
+        marks = dict.fromkeys(self.levels, " also good") | {self.n_clusters: " <"}
         lines = [
-            f"{k:4} {value:z5.2f} {'#' * round(40 * value)}{' <' * (k == self.n_clusters)}"
+            f"{k:4} {value:z5.2f} {'#' * round(40 * value)}{marks.get(k, '')}"
             for k, value in self.agreement.items()
         ]
-        lines.append(f"On shuffled words they reach {self.by_chance:z.2f}.")
-        return "\n".join(["Clusters, and how far two different methods agree on them:", *lines])
+        return "\n".join([self._caption, *lines, self._footnote.format(self.by_chance)])
+
+    _caption = "Clusters, and how clearly the documents part into that many:"
+    _footnote = "Shuffled documents reach {:z.2f}."
 
 
+@keeping_settings()
 def suggest_n_clusters(
-    texts: Iterable[str],
+    texts: Iterable[str | None],
     candidates: Iterable[int] | None = None,
     random_state: Seed = 0,
     *,
-    stop_words: str | Collection[str] | None = "english",
+    method: str = "best",
+    embedder: EmbedderChoice = None,
+    embeddings: ArrayLike | None = None,
+    stop_words: StopWords = "auto",
 ) -> Suggestion:
-    """Find the number of clusters at which KL clustering and LSA with k-means agree best.
+    """Find the numbers of clusters at which a sample of 4,000 distinct texts parts most clearly.
 
-    With too few clusters the two merge different subjects, and with too many they split different
-    ones. Agreement is their adjusted mutual information: 1 is the same partition, 0 is chance.
-    Several peaks mean subjects within subjects. It reads a sample of 3,000 distinct texts.
+    Each candidate is scored by modularity * sqrt(stability * silhouette). Modularity is high if
+    neighbours share a cluster more often than by chance. Stability is high if random halves of the
+    documents give the same clusters. The silhouette is high if documents lie far nearer their own
+    cluster than the next. Several peaks mean subjects within subjects.
 
     Parameters
     ----------
-    candidates : the numbers to try; by default 2 to 50, while a cluster averages 8 texts or more.
-    random_state, stop_words : as in `cluster_documents`.
+    candidates : the numbers to try; by default 2 to 500, while a cluster averages four texts.
+    method : "best" and "gemini" judge as above. The others load no model: they ask how far two
+        halves of a document's words point to the same cluster.
+    random_state, embedder, embeddings, stop_words : as in `cluster_documents`.
     """
-    distinct, seed = list(dict.fromkeys(check_texts(texts))), draw_seed(random_state)
-    distinct = [text for text in distinct if text.strip()]
-    rng = np.random.default_rng(seed)
-    sample = [distinct[row] for row in sample_rows(len(distinct), _SAMPLE, rng)]
-    corpus = Corpus.of_distinct(sample, seed, stop_words).readable_part()
-    n = len(corpus.texts)
+    check_choice("method", method, METHODS)
+    corpus = Prepared.of(texts, method, random_state, embedder, embeddings, stop_words).corpus
+    if method in EMBEDDING_METHODS:
+        corpus = _sample(corpus)
+        corpus.use_embedder(embedder)
+    return choose_n_clusters(corpus, method in EMBEDDING_METHODS, candidates)
+
+
+def check_n_clusters(n_clusters: object) -> None:
+    """Refuse anything but "auto" or a whole number from 1 up."""
+    if isinstance(n_clusters, str):
+        check_choice("n_clusters, if it is a string,", n_clusters, ["auto"])
+    else:
+        check_counts(n_clusters=n_clusters)
+
+
+def choose_n_clusters(
+    corpus: Corpus, uses_embeddings: bool, candidates: Iterable[int] | None = None
+) -> Suggestion:
+    """Do the work of `suggest_n_clusters`, on texts that are already counted and embedded."""
+    corpus = _sample(corpus)
+    corpus = corpus if uses_embeddings else corpus.with_words()
+    n, rng = len(corpus.texts), np.random.default_rng(corpus.seed)
+    if n < 3:
+        raise ValueError(
+            f"{n} distinct, readable documents are too few to choose a number of clusters: give one."
+        )
     if candidates is None:
         candidates = [k for k in CANDIDATES if k <= max(2, n / _SMALLEST_MEAN_SIZE)]
     for k in (candidates := list(candidates)):
@@ -82,30 +120,44 @@ def suggest_n_clusters(
             f"got {candidates}."
         )
 
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        real = pd.DataFrame({k: _trial(corpus, k) for k in sorted(candidates)}).T
-        agreement = real["agreement"]
-        best = int((agreement * np.log(agreement.index) ** _TILT).idxmax())
-        luck = pd.DataFrame(_trial(_shuffled(corpus, rng), best) for _ in range(_SHUFFLES)).max()
-    by_chance = float(luck["agreement"])
-    # Agreement on noise varies widely, so it can be high by luck. The information kept does not.
-    is_empty = real["information"][best] < _LEAST_GAIN * luck["information"]
-    if is_empty or agreement[best] < by_chance + _LEAST_LEAD:
-        warnings.warn("Shuffled words cluster nearly as well, so this is a guess.", stacklevel=2)
-    return Suggestion(best, agreement.rename_axis("clusters"), by_chance)
+    if uses_embeddings:
+        blocks, least_lead = [corpus.embeddings, corpus.lsa], _LEAST_LEAD
+        measure = partial(by_neighbors, blocks)
+        measure_chance = partial(by_neighbors, [rng.permuted(rows, axis=0) for rows in blocks])
+    else:
+        measure, least_lead = partial(by_words, corpus.counts), _LEAST_LEAD_BY_WORDS
+        measure_chance = partial(by_words, _shuffled(corpus.counts, rng))
+    measures = measure(sorted(set(candidates)), corpus.seed).rename_axis("clusters")
+    scores = measures.pop("score")
+    levels = _levels(scores)
+    by_chance = float(measure_chance(levels[:1], corpus.seed)["score"].item())
+    if scores.max() < by_chance + least_lead:
+        warn_caller(
+            "Shuffled documents cluster nearly as well, so the number of clusters is a guess."
+        )
+    return Suggestion(levels[0], sorted(levels), scores, by_chance, measures)
 
 
-def _trial(corpus: Corpus, k: int) -> dict[str, float]:
-    """Return how far the two methods agree on `k` clusters, and KL clustering's I(T;Y)."""
-    by_words = KLClustering(k, n_init=3, random_state=corpus.seed).fit(corpus.counts)
-    agreement = adjusted_mutual_info_score(by_words.labels_, lsa_view(corpus, k, n_init=3))
-    return {"agreement": agreement, "information": by_words.information_}
-
-
-def _shuffled(corpus: Corpus, rng: np.random.Generator) -> Corpus:
+def _shuffled(counts: Sparse, rng: np.random.Generator) -> Sparse:
     """Return documents of the same lengths, with the same words dealt out at random."""
-    counts, shuffled = corpus.counts.tocoo(), Corpus(corpus.texts, corpus.seed, {})
-    rows, words = (np.repeat(places, counts.data.astype(int)) for places in counts.coords)
-    words = rng.permutation(words)
-    shuffled.counts = sparse.csr_array((np.ones(len(words)), (rows, words)), counts.shape)
-    return shuffled
+    entries = counts.tocoo()
+    rows, words = (np.repeat(indices, entries.data.astype(int)) for indices in entries.coords)
+    return sparse.csr_array((np.ones(len(words)), (rows, rng.permutation(words))), counts.shape)
+
+
+def _sample(corpus: Corpus) -> Corpus:
+    """Return a bounded sample. Its LSA is its own, and is not kept for the whole corpus."""
+    rows = sample_rows(len(corpus.texts), _SAMPLE, np.random.default_rng(corpus.seed))
+    if (sample := corpus.rows(rows)) is not corpus:
+        sample.vectorizer = replace(corpus.vectorizer)
+    return sample
+
+
+def _levels(scores: pd.Series) -> list[int]:
+    """Return the best candidate, then other good ones that are far from those before."""
+    levels: list[int] = []
+    for k, score in scores.sort_values(ascending=False, kind="stable").items():
+        is_apart = all(max(k / level, level / k) >= _LEVELS_APART for level in levels)
+        if is_apart and score >= _GOOD_LEVEL * scores.max():
+            levels.append(int(k))
+    return levels[:_LEVELS]

@@ -1,196 +1,179 @@
 """One call from texts to named clusters."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import normalize
+from sklearn.preprocessing import FunctionTransformer, normalize
 
+from infoclust._utils.arrays import UNASSIGNED, by_size, positions, rename, sample_rows
+from infoclust._utils.threads import ignoring, keeping_settings
 from infoclust._utils.types import Floats, Ints, Seed
-from infoclust._utils.validation import (
-    check_choice,
-    check_counts,
-    check_enough_rows,
-    check_texts,
-    draw_seed,
-)
-from infoclust.consensus.clustering import ConsensusClustering
+from infoclust._utils.validation import check_choice, check_enough_rows
+from infoclust.consensus.clustering import ConsensusClustering, ViewSetAsideWarning
 from infoclust.consensus.linear import LinearNetwork
-from infoclust.documents import METHODS
-from infoclust.documents.cluster_count import Suggestion, suggest_n_clusters
+from infoclust.documents import EMBEDDING_METHODS, METHODS
+from infoclust.documents.cluster_count import check_n_clusters, choose_n_clusters
+from infoclust.documents.neighbor_clustering import NeighborClustering
+from infoclust.documents.preparation import Prepared
+from infoclust.documents.profiles import Profiles, typical_rows
+from infoclust.documents.result import DocumentClusters, Predictor, digest
+from infoclust.documents.tree import merge_tree
 from infoclust.generative.clustering import GenerativeClustering
 from infoclust.kl.clustering import KLClustering
-from infoclust.kl.information import cluster_joint, telling_columns
+from infoclust.kl.information import cluster_joint
 from infoclust.text.corpus import Corpus
-from infoclust.text.words import varied
+from infoclust.text.embedders import EmbedderChoice, embed
+from infoclust.text.embeddings import SentenceEmbedder
+from infoclust.text.language import StopWords
 
-RECIPES: dict[str, dict[str, Any]] = {
-    # Plain "kl" takes over where the other two fail, as in a language that the embedder lacks.
-    "best": {"views": ("related-kl", "related-neighbors", "kl"), "network": "linear"},
-    "fast": {"views": ("kl", "lsa"), "network": "linear"},
-    "consensus": {},
-}
-_TOP_WORDS, _TYPICAL, _NAME_WORDS, _SHOWN_CHARACTERS = 10, 3, 3, 200
+_SPELLING_SAMPLE, _SPELLING_CHARACTERS = 5000, 300
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class DocumentClusters:
-    """The result of `cluster_documents`. It shows as the table that `summary` returns.
-
-    Attributes
-    ----------
-    labels : (documents,) the cluster of each document, numbered from the largest.
-    confidence : (documents,) from 0 to 1. It ranks documents; it is not a calibrated probability.
-    names, top_words : for each cluster, a name of its own, and its ten most telling words.
-    typical_documents : for each cluster, up to three distinct texts from its centre.
-    model : the fitted estimator or pipeline.
-    suggestion : with n_clusters="auto", the evidence for the number chosen; else None.
-    """
-
-    labels: Ints
-    confidence: Floats
-    names: list[str]
-    top_words: list[list[str]]
-    typical_documents: list[list[str]]
-    model: Any
-    suggestion: Suggestion | None = None
-
-    @property
-    def sizes(self) -> Ints:
-        """The number of documents in each cluster."""
-        return np.bincount(self.labels)
-
-    def predict(self, texts: Iterable[str]) -> Ints:
-        """Assign new documents to these clusters. A blank one gets label 0."""
-        texts = check_texts(texts)
-        return np.where([bool(text.strip()) for text in texts], self.model.predict(texts), 0)
-
-    def summary(self) -> pd.DataFrame:
-        """Return one row for each cluster."""
-        starts = (" ".join(texts[0].split()) if texts else "" for texts in self.typical_documents)
-        columns = {
-            "name": self.names,
-            "size": self.sizes,
-            "confidence": (np.bincount(self.labels, self.confidence) / self.sizes).round(2),
-            "top words": [", ".join(words) for words in self.top_words],
-            "typical document": [_shortened(text) for text in starts],
-        }
-        return pd.DataFrame(columns).rename_axis("cluster")
-
-    def __repr__(self) -> str:
-        return str(self.summary()[["name", "size", "confidence"]].to_string())
-
-    def _repr_html_(self) -> str:
-        with pd.option_context("display.html.use_mathjax", False):  # "$x$" stays text
-            return str(self.summary().to_html())
-
-
+@keeping_settings()
 def cluster_documents(
-    texts: Iterable[str],
-    n_clusters: int | str,
+    texts: Iterable[str | None],
+    n_clusters: int | str = "auto",
     method: str = "best",
     random_state: Seed = 0,
     *,
-    stop_words: str | Collection[str] | None = "english",
+    embedder: EmbedderChoice = None,
+    embeddings: ArrayLike | None = None,
+    stop_words: StopWords = "auto",
     cache_dir: str | Path | None = None,
 ) -> DocumentClusters:
     """Cluster `texts`, and describe the clusters.
 
+    Markup, links and recurring greetings or footers are ignored. A blank, a missing value,
+    punctuation alone or a stock non-answer such as "n/a" is left unassigned, with the label -1.
+
     Parameters
     ----------
     n_clusters : how many clusters to make, or "auto" for what `suggest_n_clusters` finds.
-    method : "best", the strongest recipe known here, which downloads all-MiniLM-L6-v2; "fast",
-        which needs no model; or one of the course's methods at its defaults: "kl", "generative",
-        "gemini" (on sentence embeddings) or "consensus" (the paper's LSA, LDA and RCNN).
+    method : "best" is `NeighborClustering`, which downloads a sentence model. "fast" needs no
+        model. The others are the course's methods at their defaults: "kl", "generative", "gemini"
+        (on sentence embeddings) and "consensus" (the paper's LSA, LDA and RCNN).
     random_state : the seed.
-    stop_words : words to ignore: "english", a list of your own, or None.
-    cache_dir : where "generative" keeps its scores as it goes, so that a stopped run can resume.
+    embedder : for "best" and "gemini": a sentence model's name or folder, or an object with `encode`
+        or `transform`. None takes an English or a multilingual model, as the texts need.
+    embeddings : for the same methods, a (texts, width) array of your own to use instead.
+    stop_words : words to ignore. "auto" takes the function words of the languages that it finds,
+        and "english" those of English. Or give a list of your own, or None.
+    cache_dir : where embeddings and scores are kept as they come, so that a stopped run can resume.
 
     Examples
     --------
-    >>> texts = ["cat purrs", "cat naps", "my cat purrs", "shares rose", "shares fell"]
+    >>> texts = ["cat purrs", "cat naps", "my cat purrs", "shares rose", "shares fell", "n/a"]
     >>> result = cluster_documents(texts, 2, method="fast")
     >>> result.labels.tolist(), result.names[0]
-    ([0, 0, 0, 1, 1], 'cat, purrs, naps')
+    ([0, 0, 0, 1, 1, -1], 'cat purrs, naps')
     """
     check_choice("method", method, METHODS)
-    texts, seed, suggestion = check_texts(texts), draw_seed(random_state), None
+    check_n_clusters(n_clusters)
+    prepared = Prepared.of(texts, method, random_state, embedder, embeddings, stop_words)
+    corpus, suggestion = prepared.corpus, None
+    if not isinstance(n_clusters, str):
+        check_enough_rows(len(prepared.texts), n_clusters)
+        if (n_read := np.sum(corpus.inverse_indices != UNASSIGNED)) < n_clusters:
+            raise ValueError(
+                f"Only {n_read} of the {len(prepared.texts)} documents have something to read, "
+                f"which is fewer than n_clusters={n_clusters}."
+            )
+    if method in EMBEDDING_METHODS:
+        corpus.use_embedder(embedder, cache_dir)
     if isinstance(n_clusters, str):
-        check_choice("n_clusters, if it is a string,", n_clusters, ["auto"])
-        suggestion = suggest_n_clusters(texts, random_state=seed, stop_words=stop_words)
+        suggestion = choose_n_clusters(corpus, method in EMBEDDING_METHODS)
         n_clusters = suggestion.n_clusters
-    check_counts(n_clusters=n_clusters)
-    check_enough_rows(len(texts), n_clusters)
-    whole = Corpus.of_distinct(texts, seed, stop_words)
-    model, labels = _fit(method, whole, n_clusters, cache_dir)
 
-    corpus = whole.readable_part()
-    places = corpus.places
-    k, found = int(labels.max()) + 1, np.zeros(len(corpus.texts), dtype=int)
-    found[places[places >= 0]] = labels[places >= 0]
-    if isinstance(model, ConsensusClustering):
-        confidence = model.confidence_
-    else:  # these give none, so a classifier on the words says how well each label is supported
-        present, targets = np.unique(found, return_inverse=True)
-        probs = LinearNetwork(False).fit(corpus, targets, len(present)).read(corpus)[1]
-        confidence = np.append(probs[np.arange(len(found)), targets].astype(float), 0)[places]
+    model, by_model = _fit(method, corpus, n_clusters, cache_dir)
+    found = by_model[corpus.first_indices]
+    confidence = getattr(model, "confidence_", None)
+    if confidence is None:
+        confidence = corpus.expand(_support_of_words(corpus, found), 0)
+    (wordless,) = np.nonzero(found == UNASSIGNED)
+    found[wordless] = _nearest_by_spelling(corpus.texts, found)
+    clusters = positions(by_size(corpus.expand(found)), int(found.max()) + 1)
+    placed = {digest(corpus.texts[row]): int(found[row]) for row in wordless}
 
-    table = cluster_joint(normalize(corpus.counts, "l1"), found, k)
-    ranked = [corpus.words[columns].tolist() for columns in telling_columns(table, 3 * _TOP_WORDS)]
-    top_words = [words[:_TOP_WORDS] for words in ranked]
-    typical = _typical(corpus, found, k)
+    labels = rename(found, clusters)
+    profiles = Profiles.of(corpus, labels)
     return DocumentClusters(
-        labels, confidence, _names(ranked), top_words, typical, model, suggestion
+        labels=corpus.expand(labels),
+        confidence=confidence,
+        names=profiles.names(),
+        top_words=profiles.top_words(),
+        typical_documents=[
+            [prepared.texts[position] for position in corpus.first_indices[rows]]
+            for rows in typical_rows(corpus, labels)
+        ],
+        tree=merge_tree(profiles.table.toarray(), np.bincount(labels)),
+        suggestion=suggestion,
+        _profiles=profiles,
+        _predictor=Predictor(model, clusters, prepared.boilerplate, placed),
     )
 
 
-def _fit(method: str, corpus: Corpus, k: int, cache_dir: str | Path | None) -> tuple[Any, Ints]:
-    """Return a fitted model that takes texts, and the labels of the caller's own."""
-    model: Any
-    seed, texts = corpus.seed, np.array(corpus.texts, dtype=object)[corpus.places]
-    counter = corpus.learnt["counter"]
-    if method in RECIPES:
-        model = ConsensusClustering(k, stop_words=counter.stop_words, random_state=seed)
-        model.set_params(**RECIPES[method])
-        return model, model.fit_corpus(corpus, model.views).labels_
-    if method == "kl":
-        model = KLClustering(k, random_state=seed).fit(corpus.counts[corpus.places])
-        return make_pipeline(counter, model), model.labels_
-    from infoclust import GeminiClustering, QueryScorer, SentenceEmbedder  # torch is slow to load
-
-    if method == "generative":
-        model = GenerativeClustering(k, scorer=QueryScorer(cache_dir=cache_dir), random_state=seed)
-        model.fit(texts).scorer_.set_params(cache_dir=None)  # a saved result writes nowhere
+def _fit(
+    method: str, corpus: Corpus, k: int, cache_dir: str | Path | None
+) -> tuple[BaseEstimator, Ints]:
+    """Return a fitted model that takes texts, and its label for each of the caller's."""
+    seed, counter, embedder = corpus.seed, corpus.vectorizer.counter, corpus.vectorizer.embedder
+    shared = {"stop_words": counter.stop_words, "random_state": seed}
+    if method == "best":
+        model = NeighborClustering(k, embedder=embedder, **shared).fit_corpus(corpus)
         return model, model.labels_
-    model = make_pipeline(SentenceEmbedder(), GeminiClustering(k, random_state=seed))
-    labels, has_text = np.zeros(len(texts), dtype=int), corpus.readable(True)[corpus.places]
-    labels[has_text] = model.fit_predict(texts[has_text])  # a blank would be a point like any other
+    if method == "consensus":
+        model = ConsensusClustering(k, **shared)
+        return model, model.fit_corpus(corpus, model.views).labels_
+    if method == "fast":
+        model = ConsensusClustering(k, views=("kl", "lsa"), network="linear", **shared)
+        with ignoring(ViewSetAsideWarning):  # this recipe counts on it where LSA is weak
+            return model, model.fit_corpus(corpus, model.views).labels_
+
+    labels = np.full(len(corpus.inverse_indices), UNASSIGNED)
+    is_read = corpus.inverse_indices != UNASSIGNED
+    rows = corpus.inverse_indices[is_read]  # to these methods, a repeated text weighs more
+    if method == "kl":
+        model = KLClustering(k, random_state=seed)
+        labels[is_read] = model.fit_predict(corpus.counts[rows])
+        return make_pipeline(counter, model), labels
+    # These two are imported here because torch is slow to load.
+    if method == "gemini":
+        from infoclust.gemini.clustering import GeminiClustering
+
+        model = GeminiClustering(k, random_state=seed)
+        labels[is_read] = model.fit_predict(corpus.embeddings[rows])
+        if not isinstance(embedder, SentenceEmbedder):
+            embedder = FunctionTransformer(partial(embed, embedder))
+        return make_pipeline(embedder, model), labels
+    from infoclust.generative.scorer import QueryScorer
+
+    model = GenerativeClustering(k, scorer=QueryScorer(cache_dir=cache_dir), random_state=seed)
+    labels[is_read] = model.fit_predict([corpus.texts[row] for row in rows])
+    for scorer in (model.scorer, model.scorer_):
+        scorer.set_params(cache_dir=None)  # a saved result writes nowhere
     return model, labels
 
 
-def _typical(corpus: Corpus, labels: Ints, k: int) -> list[list[str]]:
-    """Return the texts whose TF-IDF is nearest their cluster's mean."""
-    typical = []
-    for t, center in enumerate(cluster_joint(corpus.tfidf, labels, k)):
-        (members,) = np.nonzero(labels == t)
-        nearest = members[np.argsort(-(corpus.tfidf[members] @ center), kind="stable")]
-        typical.append([corpus.texts[row] for row in nearest[:_TYPICAL]])
-    return typical
+def _support_of_words(corpus: Corpus, labels: Ints) -> Floats:
+    """Return the probability that a classifier on the words gives to each text's label."""
+    network = LinearNetwork(False).fit(corpus, labels, int(labels.max()) + 1)
+    probs = network.read(corpus)[1][np.arange(len(labels)), labels]
+    return np.asarray(probs * (labels != UNASSIGNED), dtype=float)
 
 
-def _names(ranked: list[list[str]]) -> list[str]:
-    """Name each cluster by its most telling words, passing over numbers and forms of one word."""
-    names: list[str] = []
-    for t, words in enumerate(ranked):
-        words = [word for word in words if not word.isdigit()] or words
-        name = ", ".join(varied(words, _NAME_WORDS)) or "no words"
-        names.append(f"{name} ({t})" if name in names else name)
-    return names
-
-
-def _shortened(text: str) -> str:
-    return text if len(text) <= _SHOWN_CHARACTERS else text[: _SHOWN_CHARACTERS - 1] + "…"
+def _nearest_by_spelling(texts: list[str], labels: Ints) -> Ints:
+    """Find clusters for the texts that have none, since all their words are rare or stop words."""
+    (lacking,), (known,) = np.nonzero(labels == UNASSIGNED), np.nonzero(labels != UNASSIGNED)
+    if len(lacking) == 0:
+        return lacking
+    known = known[sample_rows(len(known), _SPELLING_SAMPLE, np.random.default_rng(0))]
+    letters = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 4), max_features=20_000)
+    rows = letters.fit_transform([texts[row][:_SPELLING_CHARACTERS] for row in known])
+    centers = normalize(cluster_joint(rows, labels[known], int(labels.max()) + 1))
+    return np.asarray((letters.transform([texts[row] for row in lacking]) @ centers.T).argmax(1))

@@ -1,6 +1,5 @@
 """The table on one sheet of a workbook."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime, time
@@ -10,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 from python_calamine import CalamineWorkbook, CellError
 
+from infoclust._utils.threads import ignoring
 from infoclust.files.cells import Row
 from infoclust.files.layout import as_table, split_header, without_blanks
 from infoclust.files.limits import check_archive
@@ -35,7 +35,7 @@ def lines_in_workbook(table: pd.DataFrame, origin: Origin) -> tuple[list[int], i
     """
     if origin.workbook is None or not (path := Path(origin.workbook)).is_file():
         return None
-    with warnings.catch_warnings(action="ignore", category=FileNotice):  # heard once already
+    with ignoring(FileNotice):  # heard once already
         try:
             rows = without_blanks(_read_sheet(path, origin.sheet)[1])
             header, body = split_header(rows, origin.header_row)

@@ -1,27 +1,29 @@
 """The estimator: scores, then importance weights, then the KL solver."""
 
-import warnings
 from collections.abc import Iterable, Sequence
 from numbers import Real
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClusterMixin, clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from infoclust._utils.types import Floats, Ints, Seed
+from infoclust._utils.arrays import positions, rename
+from infoclust._utils.threads import ignoring, keeping_settings
+from infoclust._utils.types import Bools, Floats, Ints, Seed
 from infoclust._utils.validation import (
     check_choice,
     check_counts,
     check_enough_rows,
     check_texts,
     draw_seed,
+    refuse_non_numbers,
 )
 from infoclust.generative.weights import clip_limits, importance_weights, log_proposal, query_focus
 from infoclust.kl.clustering import KLClustering
-from infoclust.text.words import varied
+from infoclust.text.cleaning import has_content
+from infoclust.text.tokens import varied
 
 
 class GenerativeClustering(ClusterMixin, BaseEstimator):
@@ -32,8 +34,9 @@ class GenerativeClustering(ClusterMixin, BaseEstimator):
 
         W[x, j] = (p(y_j|x) / phi_j)^alpha,    d(x, t) = mean_j W[x, j] log(p(y_j|x) / c[t, j]).
 
-    Clusters are numbered from the largest. A blank document gets label 0 and has no effect on
-    the fit. The paper's settings are `alpha=0.25, solver="batch", weighting="mass", focus=False`.
+    Clusters are numbered from the largest. A blank document or a stock non-answer gets label -1,
+    and has no effect on the fit. The paper's settings are
+    `alpha=0.25, solver="batch", weighting="mass", focus=False`.
 
     Parameters
     ----------
@@ -97,6 +100,7 @@ class GenerativeClustering(ClusterMixin, BaseEstimator):
         self.max_iter = max_iter
         self.random_state = random_state
 
+    @keeping_settings()
     def fit(self, texts: Iterable[str] | Floats, y: None = None) -> Self:
         """Score and cluster `texts`."""
         solver = self._checked_solver()
@@ -104,7 +108,7 @@ class GenerativeClustering(ClusterMixin, BaseEstimator):
         if self.scorer_ is not None:
             texts = check_texts(texts)
             check_enough_rows(len(texts), self.n_clusters)
-            self.scorer_.fit(texts)
+            self.scorer_.fit([text if has_content(text) else "" for text in texts])
         self.log_probs_, self._has_text = self._scores(texts, reset=True)
         if self.scorer_ is not None:
             self.queries_ = list(self.scorer_.get_feature_names_out())
@@ -117,7 +121,7 @@ class GenerativeClustering(ClusterMixin, BaseEstimator):
 
         # The solver numbers clusters by weight; here they are numbered by their documents.
         self._order = np.argsort(-np.bincount(solver.labels_[self._has_text]), kind="stable")
-        self.labels_ = self._renumber(solver.labels_, self._has_text)
+        self.labels_ = self._renumber(solver.labels_)
         self.cluster_centers_ = solver.cluster_centers_[self._order]
         self.information_ = solver.information_
         self.n_clusters_, self.n_iter_ = solver.n_clusters_, solver.n_iter_
@@ -127,6 +131,7 @@ class GenerativeClustering(ClusterMixin, BaseEstimator):
     def embedding_(self) -> Floats:
         return self._weights(self.log_probs_, self._has_text)
 
+    @keeping_settings()
     def embed(self, texts: Iterable[str] | Floats) -> Floats:
         """Return W for new documents: column j says how well `queries_[j]` suits each one.
 
@@ -135,12 +140,11 @@ class GenerativeClustering(ClusterMixin, BaseEstimator):
         check_is_fitted(self, "labels_")
         return self._weights(*self._scores(texts, reset=False))
 
+    @keeping_settings()
     def predict(self, texts: Iterable[str] | Floats) -> Ints:
         """Assign new documents, each on its own."""
-        weights = self.embed(texts)
-        return self._renumber(
-            self._solver.predict(weights * self.focus_), np.asarray(weights.any(1))
-        )
+        weights = self.embed(texts) * self.focus_
+        return self._renumber(self._solver.predict(weights))
 
     def top_queries(self, n: int = 10, queries: Sequence[str] | None = None) -> list[list[str]]:
         """Return for each cluster `n` of the queries that set it apart most.
@@ -165,7 +169,7 @@ class GenerativeClustering(ClusterMixin, BaseEstimator):
         shares = masses if self.weighting == "mass" else self._has_text.astype(float)
         self.focus_: Floats = np.ones(weights.shape[1])
         if self.focus:
-            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # once only
+            with ignoring(ConvergenceWarning):  # the second fit will warn
                 rough = clone(solver).set_params(n_init=min(self.n_init, 3))
                 rough.fit(weights, sample_weight=shares)
             joint = weights * (shares / shares.sum() / np.where(masses > 0, masses, 1))[:, None]
@@ -203,11 +207,12 @@ class GenerativeClustering(ClusterMixin, BaseEstimator):
             scorer.set_params(random_state=draw_seed(self.random_state))
         return scorer
 
-    def _scores(self, texts: Any, reset: bool) -> tuple[Floats, NDArray[np.bool_]]:
+    def _scores(self, texts: Any, reset: bool) -> tuple[Floats, Bools]:
         """Return the log-probabilities, and which rows are not blank."""
         if self.scorer_ is not None:
             texts = check_texts(texts)
-            return self.scorer_.transform(texts), np.array([bool(t.strip()) for t in texts], bool)
+            return self.scorer_.transform(texts), np.array(list(map(has_content, texts)), bool)
+        refuse_non_numbers(texts)
         scores = validate_data(self, texts, dtype=[np.float64, np.float32], reset=reset, copy=reset)
         if reset and scores.min() >= 0:
             raise ValueError("Expected log-probabilities, but none of these scores is negative.")
@@ -219,10 +224,10 @@ class GenerativeClustering(ClusterMixin, BaseEstimator):
         power = 2 * self.alpha if self.proposal == "optimal" else 1
         self._log_phi = log_proposal(np.minimum(log_probs, self._limits, out=log_probs), power)
 
-    def _weights(self, log_probs: Floats, has_text: NDArray[np.bool_]) -> Floats:
+    def _weights(self, log_probs: Floats, has_text: Bools) -> Floats:
         weights = importance_weights(np.minimum(log_probs, self._limits), self._log_phi, self.alpha)
         weights[~has_text] = 0
         return weights
 
-    def _renumber(self, labels: Ints, has_text: NDArray[np.bool_]) -> Ints:
-        return np.where(has_text, np.argsort(self._order)[labels], 0)
+    def _renumber(self, labels: Ints) -> Ints:
+        return rename(labels, positions(self._order, len(self._order)))

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from infoclust._nn.backend import Tokens, padded
+from infoclust._utils.row_cache import RowCache
 from infoclust.generative.language_model import LanguageModel, load_language_model
-from infoclust.generative.row_cache import RowCache
 
 # A document's tokens, and a seed for the tasks that sample.
 Item: TypeAlias = tuple[Tokens, int]

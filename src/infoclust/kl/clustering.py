@@ -11,7 +11,8 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from infoclust._utils.arrays import sample_rows
+from infoclust._utils.arrays import UNASSIGNED, sample_rows
+from infoclust._utils.threads import keeping_settings
 from infoclust._utils.types import Floats, Ints, Seed
 from infoclust._utils.validation import (
     check_choice,
@@ -19,6 +20,7 @@ from infoclust._utils.validation import (
     check_enough_rows,
     check_seed,
     draw_seed,
+    refuse_non_numbers,
     refuse_texts,
     warn_of_fewer,
 )
@@ -50,7 +52,7 @@ class KLClustering(ClusterMixin, BaseEstimator):
         sum_x p(x) KL[p(Y|x) || p(Y|t(x))] = I(X;Y) - I(T;Y).
 
     Clusters are numbered from the largest (by `sample_weight`, if given). A row of zeros, or a
-    new row with only unseen words, says nothing: it gets label 0 and has no effect on the fit.
+    new row with only unseen words, says nothing: it gets label -1 and has no effect on the fit.
 
     Parameters
     ----------
@@ -65,7 +67,7 @@ class KLClustering(ClusterMixin, BaseEstimator):
 
     Attributes
     ----------
-    labels_ : (rows,) the cluster of each row.
+    labels_ : (rows,) the cluster of each row, or -1.
     cluster_centers_ : (clusters, words) p(y|t).
     cluster_weights_ : (clusters,) p(t).
     information_ : I(T;Y), in nats.
@@ -100,6 +102,7 @@ class KLClustering(ClusterMixin, BaseEstimator):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
+    @keeping_settings()
     def fit(self, X: Any, y: None = None, sample_weight: Any = None) -> Self:
         """Cluster the counts `X`, dense or sparse; `sample_weight` is p(x), uniform by default."""
         self.check_parameters()
@@ -122,15 +125,17 @@ class KLClustering(ClusterMixin, BaseEstimator):
         self.labels_ = self._predict(rows)
         shares = np.zeros(len(labels))
         shares[distinct] = masses
-        self.information_ = mutual_information(cluster_joint(rows, self.labels_, k, shares))
+        labels = self.labels_.clip(0)  # an unassigned row has no share, so any cluster will do
+        self.information_ = mutual_information(cluster_joint(rows, labels, k, shares))
 
-        costs = cross_entropy(rows, self.cluster_centers_)[np.arange(len(labels)), self.labels_]
+        costs = cross_entropy(rows, self.cluster_centers_)[np.arange(len(labels)), labels]
         self.divergences_ = np.maximum(costs - row_entropies(rows), 0)
         self._distinct = np.sort(distinct)
         cause = f"the data has {len(distinct)} distinct, non-empty rows"
         warn_of_fewer(self.n_clusters_, self.n_clusters, cause)
         return self
 
+    @keeping_settings()
     def predict(self, X: Any) -> Ints:
         """Assign new rows of counts, each on its own, by the solver's rule.
 
@@ -168,6 +173,7 @@ class KLClustering(ClusterMixin, BaseEstimator):
     def _distributions(self, X: Any, reset: bool) -> Any:
         """Return p(y|x) as a canonical CSR array that shares no memory with `X`."""
         refuse_texts(X, "Expected counts, got texts: use WordCounter().fit_transform(texts).")
+        refuse_non_numbers(X)
         X = validate_data(
             self, X, accept_sparse="csr", dtype=np.float64, ensure_non_negative=True, reset=reset
         )
@@ -235,7 +241,7 @@ class KLClustering(ClusterMixin, BaseEstimator):
             scale = self._new_row_mass / np.where(totals > 0, totals, 1)
             scaled = sparse.csr_array((rows.data.copy(), rows.indices, rows.indptr), rows.shape)
             labels = cheapest_merge(_scale_rows(scaled, scale), table)
-        return np.where(totals > 0, labels, 0)
+        return np.where(totals > 0, labels, UNASSIGNED)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -1,48 +1,67 @@
-"""Sentence embeddings, as a step in a pipeline."""
+"""Sentence embeddings, as a step in a pipeline. torch is imported only when a model is needed."""
 
-from collections.abc import Iterable
-from functools import lru_cache
-from typing import Any, Self
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
-import torch
+from joblib import Parallel, delayed
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import Tags
+from sklearn.utils import Tags, gen_batches
+from tqdm.auto import tqdm
 
-from infoclust._nn import minilm
-from infoclust._nn.devices import has_fast_bfloat16, pick_device
+from infoclust._nn import ENGLISH_MODEL
+from infoclust._utils.arrays import distinct_texts
+from infoclust._utils.row_cache import EMBEDDINGS_FILE, RowCache
 from infoclust._utils.types import Floats
 from infoclust._utils.validation import check_counts, check_texts
 
+if TYPE_CHECKING:
+    from infoclust._nn.minilm import MiniLM
+    from infoclust._nn.sentence_models import AnyModel
+
 _CHARACTERS_PER_TOKEN = 32  # far more than any text averages; spares tokenising what is not read
+_TEXTS_AT_ONCE = 256  # what a worker is sent, and the most that an interrupted run loses
 
 
 class SentenceEmbedder(TransformerMixin, BaseEstimator):
     """Turn each text into a unit vector, with a sentence-transformers model. It learns nothing.
 
-    The default model reads English, and the first 256 tokens of a text. It runs in bfloat16 where
-    the hardware has it. A saved embedder holds the model's name and no weights.
+    The default model reads English, 256 tokens at a time. It runs in bfloat16 where the hardware
+    has it. A saved embedder holds the model's name and no weights.
 
     Parameters
     ----------
     model : a name on the Hugging Face hub, or a folder.
         A plain language model, such as BERT or GPT-2, gives the mean of its last hidden states.
-    max_tokens : how much of a text is read, if less than the model can.
+    max_tokens : the length of a passage, if it is to be shorter than the model allows.
+    max_passages : how many passages of a long text are read. Their vectors are averaged.
     device : a torch device; "auto" is a CUDA GPU if there is one.
+    cache_dir : a folder in which to keep vectors, so that a repeated or interrupted run goes on
+        from there.
+    n_jobs : worker processes, through joblib. By default torch's own threads use every core.
+    verbose : whether to show a progress bar.
     """
-
-    max_tokens: int | None = None  # what an embedder saved without this setting reads
 
     def __init__(
         self,
-        model: str = minilm.NAME,
+        model: str | Path = ENGLISH_MODEL,
         *,
         max_tokens: int | None = None,
+        max_passages: int = 1,
         device: str = "auto",
+        cache_dir: str | Path | None = None,
+        n_jobs: int | None = None,
+        verbose: bool = True,
     ) -> None:
         self.model = model
         self.max_tokens = max_tokens
+        self.max_passages = max_passages
         self.device = device
+        self.cache_dir = cache_dir
+        self.n_jobs = n_jobs
+        self.verbose = verbose
 
     def fit(self, texts: Iterable[str], y: None = None) -> Self:
         """Do nothing."""
@@ -50,37 +69,77 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
 
     def transform(self, texts: Iterable[str]) -> Floats:
         """Return the (texts, width) embeddings. Equal texts get equal rows."""
-        encoder, documents, limit = self._prepare(texts)
-        if self.max_tokens:  # cut here, since the model's own limit would count any chat template
-            ends = self._ends(encoder, documents, limit)
-            documents = [text[:end] for text, end in zip(documents, ends, strict=True)]
-        positions: dict[str, int] = {}
-        rows = [positions.setdefault(text[:limit], len(positions)) for text in documents]
-        vectors = encoder.encode(list(positions))
-        return np.asarray(torch.nn.functional.normalize(vectors.float()).cpu().numpy()[rows])
+        distinct, inverse_indices = distinct_texts(self._checked(texts))
+        split = list(self._passages(distinct))
+        passages, rows = distinct_texts(passage for some in split for passage in some)
+        vectors = self._vectors(passages)[rows]
+        if len(rows) > len(split):
+            vectors *= np.array([len(passage) or 1 for passage in passages])[rows, None]
+            vectors = np.add.reduceat(vectors, np.cumsum([0, *map(len, split[:-1])]))
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
+        return vectors[inverse_indices]
 
     def cut_share(self, texts: Iterable[str]) -> float:
         """Return the share of the texts' characters that lie beyond what the model reads."""
-        encoder, documents, limit = self._prepare(texts)
-        read, total = sum(self._ends(encoder, documents, limit)), sum(map(len, documents))
-        return float((total - read) / max(total, 1))
+        documents = self._checked(texts)
+        read = sum(len(passage) for some in self._passages(documents) for passage in some)
+        return 1 - read / total if (total := sum(map(len, documents))) else 0.0
 
-    def _ends(self, encoder: Any, documents: list[str], limit: int) -> list[int]:
-        """Return how many characters of each document are read."""
-        most = min(encoder.max_tokens, self.max_tokens or encoder.max_tokens)
-        found = encoder.spans([text[:limit] for text in documents], most)
-        return [max((end for _, end in spans), default=0) for spans in found]
-
-    def _prepare(self, texts: Iterable[str]) -> tuple[Any, list[str], int]:
-        """Return the model, the texts with single spaces, and the most characters worth reading."""
+    def _checked(self, texts: Iterable[str]) -> list[str]:
+        """Return the texts with single spaces, and without the half emoji that tokenizers refuse."""
         documents = [" ".join(text.split()) for text in check_texts(texts)]
-        # Tokenizers refuse the lone surrogates that broken JSON leaves behind.
-        documents = [text.encode(errors="replace").decode() for text in documents]
         if not documents:
             raise ValueError("There are no documents.")
         check_counts(max_tokens=1 if self.max_tokens is None else self.max_tokens)
-        encoder = _load(str(self.model), pick_device(self.device))
-        return encoder, documents, _CHARACTERS_PER_TOKEN * encoder.max_tokens
+        check_counts(max_passages=self.max_passages)
+        return [text.encode(errors="replace").decode() for text in documents]
+
+    def _passages(self, documents: list[str]) -> Iterator[list[str]]:
+        """Yield for each document the passages that are read."""
+        model = _model(str(self.model), self.device)
+        most = min(model.max_tokens, self.max_tokens or model.max_tokens)
+        size = max(1, most - model.n_special_tokens)
+        limit = _CHARACTERS_PER_TOKEN * size * self.max_passages
+        for part in gen_batches(len(documents), _TEXTS_AT_ONCE):
+            heads = [text[:limit] for text in documents[part]]
+            long = [text for text in heads if len(text.encode()) > size]
+            spans = dict(zip(long, model.spans(long) if long else [], strict=True))
+            for text in heads:
+                ends = [end for _, end in spans.get(text, [])[size - 1 : -1 : size]]
+                cuts = [0, *ends, len(text)][: self.max_passages + 1]
+                yield [text[start:end] for start, end in pairwise(cuts)]
+
+    def _vectors(self, passages: list[str]) -> Floats:
+        """Return each passage's vector: from the cache, or computed in batches of like length."""
+        name, cache = str(self.model), None
+        if self.cache_dir is not None:
+            cache = RowCache(self.cache_dir, _model(name, self.device).fingerprint, EMBEDDINGS_FILE)
+        rows = cache.get(passages) if cache else {}
+        missing = sorted((passage for passage in passages if passage not in rows), key=len)
+        work = (
+            delayed(_encode)(name, self.device, missing[low : low + _TEXTS_AT_ONCE])
+            for low in range(0, len(missing), _TEXTS_AT_ONCE)
+        )
+        silence = {} if self.verbose else {"disable": True}  # or else TQDM_DISABLE decides
+        counts = {"total": sum(map(len, missing)), "unit": " characters", "unit_scale": True}
+        with tqdm(desc="Embedding", leave=False, delay=2, **counts, **silence) as bar:
+            for done in Parallel(n_jobs=self.n_jobs, return_as="generator_unordered")(work):
+                if cache:
+                    cache.put(done)
+                rows |= done
+                bar.update(sum(map(len, done)))
+        return np.stack([rows[passage] for passage in passages])
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        """Let an embedder that was saved for a GPU run on a machine that has none."""
+        super().__setstate__(state)
+        if self.device not in ("auto", "cpu"):
+            from infoclust._nn.devices import pick_device
+
+            try:
+                pick_device(self.device)
+            except ValueError:
+                self.device = "auto"
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -88,26 +147,11 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
         return tags
 
 
-class _AnyModel:
-    """Another model than the default, through sentence-transformers, with `MiniLM`'s methods."""
+def _model(name: str, device: str) -> "MiniLM | AnyModel":
+    from infoclust._nn.sentence_models import load_sentence_model
 
-    def __init__(self, name: str, dtype: torch.dtype, device: torch.device) -> None:
-        from sentence_transformers import SentenceTransformer
-
-        self.model = SentenceTransformer(name, device=str(device), model_kwargs={"dtype": dtype})
-        self.max_tokens, tokenizer = self.model.max_seq_length, self.model.tokenizer
-        tokenizer.split_special_tokens = True  # "[SEP]" in a document is text
-        tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
-
-    def spans(self, texts: list[str], max_tokens: int) -> Any:
-        cut = {"truncation": True, "max_length": max_tokens}
-        return self.model.tokenizer(texts, return_offsets_mapping=True, **cut)["offset_mapping"]
-
-    def encode(self, texts: list[str]) -> Any:
-        return self.model.encode(texts, convert_to_tensor=True, show_progress_bar=False)
+    return load_sentence_model(name, device)
 
 
-@lru_cache(maxsize=1)
-def _load(name: str, device: torch.device) -> minilm.MiniLM | _AnyModel:
-    dtype = torch.bfloat16 if has_fast_bfloat16(device) else torch.float32
-    return minilm.MiniLM(dtype, device) if name == minilm.NAME else _AnyModel(name, dtype, device)
+def _encode(name: str, device: str, passages: list[str]) -> dict[str, Floats]:
+    return dict(zip(passages, _model(name, device).encode(passages).numpy(), strict=True))

@@ -1,16 +1,17 @@
 """Averaging over each document's nearest neighbours."""
 
-from typing import Any
-
+import numba
 import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
+from sklearn.utils import gen_batches
 
 from infoclust._utils.arrays import sample_rows
-from infoclust._utils.types import Floats, Ints
+from infoclust._utils.types import Floats, Ints, Sparse
 
 MAX_ANCHORS = 20_000  # neighbours are sought among so many documents, which keeps time linear
 NEIGHBORS = 20
+_POINTS_AT_ONCE = 512
 
 
 def joint_points(lsa: Floats, embeddings: Floats) -> Floats:
@@ -20,15 +21,30 @@ def joint_points(lsa: Floats, embeddings: Floats) -> Floats:
 
 def nearest(points: Floats, anchors: Floats, count: int) -> tuple[Floats, Ints]:
     """Return each point's `count` highest dot products with the anchors, and those anchors."""
-    import torch  # deferred: recipes on words alone do without it
+    products = np.empty((len(points), count), np.result_type(points, anchors))
+    columns = np.empty((len(points), count), np.int32)
+    for rows in gen_batches(len(points), _POINTS_AT_ONCE):
+        _keep_highest(points[rows] @ anchors.T, products[rows], columns[rows])
+    return products, columns
 
-    columns = torch.tensor(anchors).T
-    parts = [(part @ columns).topk(count) for part in torch.tensor(points).split(1024)]
-    products, positions = (torch.cat(side).numpy() for side in zip(*parts, strict=True))
-    return products, positions
+
+@numba.njit(nogil=True, cache=True)
+def _keep_highest(values: Floats, highest: Floats, columns: Ints) -> None:
+    """Fill each row of `highest` in falling order. One pass beats a partition several times over."""
+    for i in range(len(values)):
+        highest[i] = least = -np.inf
+        for j in range(values.shape[1]):
+            if values[i, j] > least:
+                place = highest.shape[1] - 1
+                while place > 0 and highest[i, place - 1] < values[i, j]:
+                    highest[i, place] = highest[i, place - 1]
+                    columns[i, place] = columns[i, place - 1]
+                    place -= 1
+                highest[i, place], columns[i, place] = values[i, j], j
+                least = highest[i, -1]
 
 
-def shares_at(weights: Floats, columns: Ints, width: int) -> Any:
+def shares_at(weights: Floats, columns: Ints, width: int) -> Sparse:
     """Return a sparse matrix whose rows hold `weights` at `columns`, scaled to sum to 1."""
     starts = np.arange(0, weights.size + 1, weights.shape[1])
     matrix = sparse.csr_array((weights.ravel(), columns.ravel(), starts), (len(weights), width))
@@ -46,7 +62,7 @@ class Neighbors:
         # No more than a fraction of a typical cluster, or averaging would wash clusters out.
         self.count = int(np.clip(len(self.rows) // (4 * n_clusters), 1, NEIGHBORS))
 
-    def averager(self, points: Floats) -> Any:
+    def averager(self, points: Floats) -> Sparse:
         """Return the sparse (points, anchors) matrix that averages over each one's neighbours."""
         _, columns = nearest(self._directions(points), self.anchors, self.count)
         return shares_at(np.ones(columns.shape, np.float32), columns, len(self.rows))

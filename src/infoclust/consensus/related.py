@@ -4,29 +4,23 @@ Counts and embeddings both tell a table of earnings from a story on earnings, so
 share that mistake. The words nearest a document's embedding name its subject and not its form.
 """
 
-from typing import Any
-
 import numpy as np
 
-from infoclust._utils.types import Floats
+from infoclust._utils.types import Sparse
+from infoclust.text.corpus import Corpus
+from infoclust.text.embedders import embed
 from infoclust.text.neighbors import nearest, shares_at
 
 _CANDIDATES, _PER_DOCUMENT = 2000, 50
 
 
-def embed(texts: Any) -> Floats:
-    """Return the default sentence embeddings."""
-    from infoclust.text.embeddings import SentenceEmbedder  # deferred: torch is slow to import
-
-    return SentenceEmbedder().transform(texts)
-
-
-def related_words(embeddings: Floats, words: Any, spread: Floats) -> Any:
-    """Return a sparse (texts, common words) matrix of shares, highest for the nearest words."""
-    is_word = np.array([not any(map(str.isdigit, word)) for word in words])
-    common = np.lexsort((-spread, ~is_word))[: np.clip(is_word.sum(), 1, _CANDIDATES)]
+def related_words(corpus: Corpus) -> Sparse:
+    """Return a (texts, common words) matrix of shares, highest for the nearest words."""
+    is_word = np.array([not any(map(str.isdigit, word)) for word in corpus.words])
+    common = np.lexsort((-corpus.spread, ~is_word))[: np.clip(is_word.sum(), 1, _CANDIDATES)]
     count = min(_PER_DOCUMENT, len(common) // 4) + 1
-    closeness, columns = nearest(embeddings, embed(words[common]), count)
+    words = embed(corpus.vectorizer.embedder, corpus.words[common].tolist())
+    closeness, columns = nearest(corpus.embeddings, words, count)
     return shares_at(closeness - closeness[:, -1:], columns, len(common))
 
 

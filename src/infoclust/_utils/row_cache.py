@@ -1,4 +1,4 @@
-"""Results of the model, kept on disk one document at a time, so that a run can resume."""
+"""Results of a model, kept on disk one document at a time, so that a run can resume."""
 
 import hashlib
 import io
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-FILE = "scores.sqlite"
+FILE, EMBEDDINGS_FILE = "scores.sqlite", "embeddings.sqlite"
 # Raise this when a change to the code alters what the model computes for the same input.
 _VERSION = 1
 
@@ -20,13 +20,14 @@ class RowCache:
     """Maps a model input to its row of results, within one `job`.
 
     A key is the hash of the job (the model's fingerprint, the task and its queries) and of the
-    input's token ids, which carry the prompt, the text and the cut. So a row can be found only
+    input: a text, or token ids that carry the prompt and the cut too. So a row can be found only
     by a run that would compute the same. SQLite makes each write whole or nothing.
     """
 
-    def __init__(self, folder: str | Path, job: object) -> None:
-        self.path = Path(folder).expanduser() / FILE
-        self.path.parent.mkdir(parents=True, exist_ok=True)
+    def __init__(self, folder: str | Path, job: object, file: str = FILE) -> None:
+        self.path = Path(folder).expanduser() / file
+        # An embedding says much of its text, so a new folder is for its owner alone.
+        self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
         self.job = hashlib.sha256(repr((_VERSION, job)).encode()).digest()
 
     def get(self, items: Iterable[Any]) -> dict[Any, NDArray[Any]]:
@@ -56,5 +57,5 @@ class RowCache:
             database = sqlite3.connect(self.path, timeout=60)
             database.execute("CREATE TABLE IF NOT EXISTS rows (key BLOB PRIMARY KEY, value BLOB)")
         except sqlite3.DatabaseError as error:
-            raise OSError(f"Cannot use the score cache {self.path}: {error}") from error
+            raise OSError(f"Cannot use the cache {self.path}: {error}") from error
         return database

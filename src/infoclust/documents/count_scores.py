@@ -1,0 +1,72 @@
+"""How well a corpus parts into each number of clusters, judged without labels."""
+
+import numpy as np
+import pandas as pd
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import adjusted_rand_score
+
+from infoclust._utils.arrays import sample_rows
+from infoclust._utils.threads import ignoring
+from infoclust._utils.types import Floats, Ints, Sparse
+from infoclust.consensus.agreement import reliability
+from infoclust.documents.graph import Graph, WardStarts, cluster_means, nearest_mean
+from infoclust.kl.clustering import KLClustering
+
+_NEIGHBORS, _HALVES, _K_MEANS_STEPS = 14, 4, 3
+_DEALS = 3  # how often each document's words are dealt into two halves
+_PAST_THE_PEAK = 0.6  # of the best score so far
+
+
+def by_neighbors(blocks: list[Floats], candidates: list[int], seed: int) -> pd.DataFrame:
+    """Score each candidate by modularity * sqrt(stability * silhouette).
+
+    `blocks` are the embeddings and the LSA. The clusters are quick ones, from Ward's method and a
+    few steps of k-means.
+    """
+    n, rng = len(blocks[0]), np.random.default_rng(seed)
+    graph = Graph.of(blocks, min(int(0.9 * np.sqrt(n)), _NEIGHBORS))
+    rows = graph.smoothed(graph.features)
+    whole, size = WardStarts(rows, np.arange(n)), max(n // 2, *candidates)
+    halves = [WardStarts(rows, sample_rows(n, size, rng)) for _ in range(_HALVES)]
+    found = {}
+    for k in candidates:
+        labels = whole.labels(k)
+        for _ in range(_K_MEANS_STEPS):
+            labels = np.unique(
+                nearest_mean(rows, cluster_means(rows, labels)), return_inverse=True
+            )[1]
+        flows = graph.flows(labels)
+        found[k] = {
+            "modularity": np.trace(flows) - flows.sum(0) @ flows.sum(1),
+            "stability": np.mean([adjusted_rand_score(labels, half.labels(k)) for half in halves]),
+            "silhouette": silhouette(rows, labels),
+        }
+    measures = pd.DataFrame(found, dtype=float).T.clip(lower=0)
+    return measures.assign(score=measures.eval("modularity * (stability * silhouette) ** 0.5"))
+
+
+def by_words(counts: Sparse, candidates: list[int], seed: int) -> pd.DataFrame:
+    """Score each candidate by the reliability of KL clustering's clusters, over log(k) ** 0.75.
+
+    Neighbours by words alone mostly share one word, so `by_neighbors` would count those words.
+    The search stops once it is well past its peak, since more clusters take longer.
+    """
+    found = {}
+    for k in candidates:
+        with ignoring(ConvergenceWarning):
+            labels = KLClustering(k, n_init=2, max_iter=10, random_state=seed).fit_predict(counts)
+        kept = np.mean([reliability(counts, labels, seed + deal) for deal in range(_DEALS)])
+        found[k] = {"reliability": kept, "score": kept / np.log(k) ** 0.75}
+        if k >= 50 and found[k]["score"] < _PAST_THE_PEAK * max(f["score"] for f in found.values()):
+            break
+    return pd.DataFrame(found, dtype=float).T
+
+
+def silhouette(rows: Floats, labels: Ints) -> float:
+    """Return the mean silhouette under the cosine distance, which needs only the clusters' means."""
+    distances, own = 1 - rows @ cluster_means(rows, labels).T, (np.arange(len(rows)), labels)
+    sizes = np.bincount(labels)[labels]
+    inside = distances[own] * sizes / np.maximum(sizes - 1, 1)
+    distances[own] = 2
+    outside = distances.min(1)
+    return float(np.mean((sizes > 1) * (outside - inside) / np.maximum(inside, outside).clip(1e-9)))

@@ -1,0 +1,150 @@
+"""The estimator behind `cluster_documents(method="best")`."""
+
+from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import gen_batches
+from sklearn.utils.validation import check_is_fitted
+
+from infoclust._utils.arrays import by_size, number_by_size, positions, sample_rows
+from infoclust._utils.k_means import k_means
+from infoclust._utils.threads import ignoring, keeping_settings
+from infoclust._utils.types import Floats, Ints, Seed, Sparse
+from infoclust._utils.validation import check_enough_rows, check_texts, draw_seed, warn_of_fewer
+from infoclust.documents.cluster_count import check_n_clusters, choose_n_clusters
+from infoclust.documents.graph import Graph, WardStarts
+from infoclust.documents.refinement import Classifier, probabilities, refine
+from infoclust.kl.information import mutual_information
+from infoclust.text.corpus import Corpus
+from infoclust.text.embedders import EmbedderChoice, check_embeddings
+from infoclust.text.language import StopWords
+
+MAX_FITTED = 15_000  # documents; the others are assigned as new ones are, which keeps time linear
+_WARD_ROWS = 4000
+_MOST_FOR_K_MEANS = 40  # clusters; with more, its starts take long and Ward's is better anyway
+_FEWEST_NEIGHBORS, _MOST_NEIGHBORS = 8, 30
+
+
+@dataclass(eq=False, repr=False)
+class NeighborClustering(ClusterMixin, BaseEstimator):
+    """Cluster documents by their embeddings, their neighbours' embeddings and their words.
+
+    1. Each document is linked to those whose sentence embeddings are nearest.
+    2. Its features, the embedding and its LSA, are averaged over those neighbours. Directions in
+       which neighbours differ, such as style, are shrunk first.
+    3. Ward's method and k-means each make first clusters.
+    4. In turns, the clusters teach which directions and which words tell them apart, and each
+       document moves to the cluster that suits its features and its words best.
+    5. The run is kept in which a document's cluster says most about its neighbour's.
+
+    Repeated documents count once. A blank or a stock non-answer gets label -1, and has no effect on
+    the fit. A fitted model holds the embeddings of up to 15,000 documents, but no text.
+
+    Parameters
+    ----------
+    n_clusters : how many clusters to make, or "auto" for what `suggest_n_clusters` finds.
+    embedder, stop_words, cache_dir : as in `cluster_documents`.
+    random_state : the seed of the LSA, and of the samples that large corpora need.
+
+    Attributes
+    ----------
+    labels_ : (documents,) the cluster of each document, numbered from the largest.
+    confidence_ : (documents,) from 0 to 1; it ranks documents, and is not calibrated.
+    n_clusters_ : the number of clusters found.
+    suggestion_ : with "auto", the evidence for that number; else None.
+
+    Examples
+    --------
+    >>> texts = ["cat purrs", "a kitten naps", "my cat hunts", "shares rose", "stocks fell", ""]
+    >>> NeighborClustering(2).fit_predict(texts).tolist()
+    [0, 0, 0, 1, 1, -1]
+    """
+
+    n_clusters: int | str = "auto"
+    _: KW_ONLY
+    embedder: EmbedderChoice = None
+    stop_words: StopWords = "auto"
+    cache_dir: str | Path | None = None
+    random_state: Seed = 0
+
+    @keeping_settings()
+    def fit(
+        self, texts: Iterable[str], y: None = None, *, embeddings: ArrayLike | None = None
+    ) -> Self:
+        """Cluster `texts`. Their `embeddings`, if you have them, replace the embedder's."""
+        check_n_clusters(self.n_clusters)
+        texts, seed = check_texts(texts), draw_seed(self.random_state)
+        check_enough_rows(len(texts), 1 if isinstance(self.n_clusters, str) else self.n_clusters)
+        vectors = None if embeddings is None else check_embeddings(embeddings, len(texts))
+        corpus = Corpus.fit(texts, seed, self.stop_words, vectors)
+        corpus.use_embedder(self.embedder, self.cache_dir)
+        return self.fit_corpus(corpus)
+
+    def fit_corpus(self, corpus: Corpus) -> Self:
+        """Do the work of `fit`, on texts that are already counted and embedded."""
+        self.suggestion_, wanted = None, self.n_clusters
+        if isinstance(wanted, str):
+            self.suggestion_ = choose_n_clusters(corpus, uses_embeddings=True)
+            wanted = self.suggestion_.n_clusters
+        n, rng = len(corpus.texts), np.random.default_rng(corpus.seed)
+        k = min(wanted, n)
+        fitted = corpus.rows(sample_rows(n, max(MAX_FITTED, 10 * k), rng))
+
+        # A third of a typical cluster: more neighbours than that would wash the clusters out.
+        size = len(fitted.texts) / k
+        n_neighbors = int(min(np.clip(size / 3, _FEWEST_NEIGHBORS, _MOST_NEIGHBORS), size - 1))
+        graph = Graph.of([fitted.embeddings, fitted.lsa], n_neighbors)
+        self._classifier = _best_run(graph, fitted.counts, k, corpus.seed)
+        self._vectorizer = corpus.vectorizer
+
+        # The labels come from the rule that `predict` uses.
+        found, confidence = self._classify(corpus, np.arange(len(self._classifier.centers)))
+        self._used = by_size(corpus.expand(found))
+        self.labels_ = corpus.expand(positions(self._used, k)[found])
+        self.confidence_, self.n_clusters_ = corpus.expand(confidence, 0), len(self._used)
+        warn_of_fewer(self.n_clusters_, wanted, f"the {n} distinct documents part no further")
+        return self
+
+    @keeping_settings()
+    def predict(self, texts: Iterable[str], *, embeddings: ArrayLike | None = None) -> Ints:
+        """Assign new documents, each on its own."""
+        check_is_fitted(self, "labels_")
+        texts = check_texts(texts)
+        vectors = None if embeddings is None else check_embeddings(embeddings, len(texts))
+        corpus = Corpus.read(texts, self._vectorizer, vectors)
+        if not corpus.texts:
+            return corpus.inverse_indices
+        return corpus.expand(self._classify(corpus, self._used)[0])
+
+    def _classify(self, corpus: Corpus, clusters: Ints) -> tuple[Ints, Floats]:
+        """Return the best of `clusters` for each text, by its position there, and its probability."""
+        width = self._classifier.points.shape[1]
+        if corpus.embeddings.shape[1] != width:
+            raise ValueError(
+                f"Expected embeddings of width {width}, got {corpus.embeddings.shape[1]}."
+            )
+        labels, confidence = [], []
+        for rows in gen_batches(len(corpus.texts), 8192):
+            part = corpus.rows(np.arange(rows.start, rows.stop))
+            scores = self._classifier.scores(part)[:, clusters]
+            labels.append(scores.argmax(1))
+            confidence.append(probabilities(scores, self._classifier.centers).max(1))
+        return np.concatenate(labels), np.concatenate(confidence).astype(float)
+
+
+def _best_run(graph: Graph, counts: Sparse, k: int, seed: int) -> Classifier:
+    """Refine a few different starts, and keep the one that says most about the neighbours."""
+    smooth = graph.smoothed(graph.features)
+    sample = sample_rows(len(smooth), max(_WARD_ROWS, 2 * k), np.random.default_rng(seed))
+    starts = [WardStarts(smooth, sample).labels(k)]
+    if k <= _MOST_FOR_K_MEANS:
+        with ignoring(ConvergenceWarning):
+            starts += [k_means(rows, k, seed, n_init=3) for rows in (smooth, graph.points)]
+    runs = (refine(graph, counts, number_by_size(start)) for start in starts)
+    return max(runs, key=lambda run: round(mutual_information(graph.flows(run[1])), 6))[0]

@@ -1,0 +1,112 @@
+"""What each cluster's documents say: its top words, its name and its typical documents."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import regex
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+from infoclust._utils.arrays import sample_rows
+from infoclust._utils.types import Ints, Sparse, Strings
+from infoclust.kl.information import cluster_joint, telling_columns
+from infoclust.text.corpus import Corpus
+from infoclust.text.phrases import Phrase, phrases, spell
+
+TOP_WORDS, TYPICAL = 10, 3
+_CANDIDATES = 30  # telling words from which a name is built
+_NAME_WORDS = 3  # a name stops growing once it has so many
+_TEXTS_READ, _CHARACTERS_READ, _PHRASES_KEPT = 150, 600, 400  # for the phrases of one cluster
+_LEAST_SHARE = 0.25  # of the texts that hold a word, for a longer phrase to stand in for it
+_WEAK = regex.compile(r"\d+|\p{Han}|\p{Hiragana}+")  # numbers, and what is seldom a whole word
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """The words of each cluster, in a form that adds up when clusters are merged.
+
+    `table` is (clusters, words), the sum of the documents' word shares. `phrases` holds, for each
+    cluster, about how many of its documents have each of its commonest words and phrases.
+    """
+
+    words: Strings
+    table: Sparse
+    phrases: list[dict[Phrase, float]]
+
+    @classmethod
+    def of(cls, corpus: Corpus, labels: Ints) -> "Profiles":
+        """Describe the clusters of `corpus`, given a label for each of its distinct texts."""
+        k, rng = int(labels.max()) + 1, np.random.default_rng(0)
+        table = cluster_joint(normalize(corpus.counts, "l1"), labels, k)
+        stop_words, counted = corpus.vectorizer.counter.stop_words_, []
+        for members in (np.flatnonzero(labels == t) for t in range(k)):
+            rows = members[sample_rows(len(members), _TEXTS_READ, rng)]
+            texts = (_opening(corpus.texts[row]) for row in rows)
+            counts = Counter(p for text in texts for p in dict.fromkeys(phrases(text, stop_words)))
+            scale = len(members) / len(rows)
+            counted.append({p: scale * n for p, n in counts.most_common(_PHRASES_KEPT) if n > 1})
+        return cls(corpus.words, sparse.csr_array(table), counted)
+
+    def merged(self, groups: Ints) -> "Profiles":
+        """Return the profiles after each cluster t has joined the cluster groups[t]."""
+        counted: list[Counter[Phrase]] = [Counter() for _ in range(groups.max() + 1)]
+        for group, own in zip(groups, self.phrases, strict=True):
+            counted[group].update(own)
+        table = cluster_joint(self.table, groups, len(counted))
+        return Profiles(self.words, sparse.csr_array(table), list(map(dict, counted)))
+
+    def top_words(self, n: int = TOP_WORDS) -> list[list[str]]:
+        """Return each cluster's most telling words: frequent in it, and rarer outside."""
+        return [
+            self.words[columns].tolist() for columns in telling_columns(self.table.toarray(), n)
+        ]
+
+    def names(self, fixed: dict[int, str] | None = None) -> list[str]:
+        """Return a different name for each cluster. The clusters in `fixed` keep theirs."""
+        names = dict(fixed or {})
+        taken = {frozenset(name.split(", ")) for name in names.values()}
+        for t, ranked in enumerate(self.top_words(_CANDIDATES)):
+            if t in names:
+                continue
+            parts, size = list[str](), 0
+            for phrase in _telling_phrases(ranked, self.phrases[t]):
+                if size >= _NAME_WORDS and frozenset(parts) not in taken:
+                    break
+                parts.append(spell(phrase))
+                size += len(phrase)
+            parts = parts or ["no words"]
+            names[t] = ", ".join(parts) + (f" ({t})" if frozenset(parts) in taken else "")
+            taken.add(frozenset(parts))
+        return [names[t] for t in range(len(names))]
+
+
+def typical_rows(corpus: Corpus, labels: Ints) -> list[Ints]:
+    """Return for each cluster the rows whose TF-IDF is nearest its mean."""
+    typical = []
+    for t, center in enumerate(cluster_joint(corpus.tfidf, labels, int(labels.max()) + 1)):
+        (members,) = np.nonzero(labels == t)
+        nearest = members[np.argsort(-(corpus.tfidf[members] @ center), kind="stable")]
+        typical.append(nearest[:TYPICAL])
+    return typical
+
+
+def _telling_phrases(ranked: list[str], counts: dict[Phrase, float]) -> list[Phrase]:
+    """Grow each telling word into the phrase that it often stands in. No word is used twice."""
+    found, used = list[Phrase](), set[str]()
+    for word in [word for word in ranked if not _WEAK.fullmatch(word)] or ranked:
+        least = _LEAST_SHARE * counts.get((word,), np.inf)
+        options = [(word,), *(p for p, count in counts.items() if word in p and count >= least)]
+        if options := [p for p in options if used.isdisjoint(map(_stem, p))]:
+            found.append(max(options, key=lambda p: (len(p), counts.get(p, 0))))
+            used.update(map(_stem, found[-1]))
+    return found
+
+
+def _stem(word: str) -> str:
+    """Return what the forms of a word mostly share, in any language."""
+    return word.removesuffix("s")[:5]
+
+
+def _opening(text: str) -> str:
+    return text if len(text) <= _CHARACTERS_READ else text[:_CHARACTERS_READ].rsplit(" ", 1)[0]

@@ -1,0 +1,92 @@
+"""Improve clusters in turns: learn what tells them apart, then assign every document again."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.special import softmax
+from sklearn.preprocessing import normalize
+
+from infoclust._utils.types import Floats, Ints, Sparse
+from infoclust.documents.graph import Graph, Projection, closeness, mix, rank_weights, whitening
+from infoclust.kl.information import cluster_joint
+from infoclust.text.corpus import Corpus
+from infoclust.text.neighbors import nearest, shares_at
+
+_ROUNDS = 20
+_WORD_WEIGHT = 0.08  # of the words' log-likelihood, beside the squared distance
+_PRIOR_WORDS = 3000  # drawn from the whole corpus, and added to each cluster's own
+_TEMPERATURE = 0.08  # times the spread of the centres; much softer, and clusters would run together
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """Scores any document for each cluster.
+
+    Attributes
+    ----------
+    points, neighborhoods : for each fitted document, its place and its neighbours' mean features.
+    stretch : (width, width) shrinks the directions in which a cluster's own documents differ.
+    centers : (clusters, width) the mean smoothed features.
+    log_probs : (words, clusters) log p(word | cluster).
+    """
+
+    projection: Projection
+    points: Floats
+    neighborhoods: Floats
+    n_neighbors: int
+    stretch: Floats
+    centers: Floats
+    log_probs: Floats
+
+    def scores(self, corpus: Corpus) -> Floats:
+        blocks, n = [corpus.embeddings, corpus.lsa], len(self.points)
+        columns = nearest(
+            self.projection.points(blocks), self.points, min(self.n_neighbors + 1, n)
+        )[1]
+        average = shares_at(rank_weights(*columns.shape), columns, n)
+        own = normalize(self.projection.features(blocks) @ self.stretch)
+        by_features = closeness(mix(own, average @ self.neighborhoods), self.centers)
+        return np.asarray(by_features + _WORD_WEIGHT * (_word_rows(corpus.counts) @ self.log_probs))
+
+
+def refine(graph: Graph, counts: Sparse, labels: Ints) -> tuple[Classifier, Ints]:
+    """Run expectation-maximisation from `labels`, with linear discriminants and naive Bayes."""
+    k, rows = int(labels.max()) + 1, np.arange(len(labels))
+    has_word, words = sparse.csr_array(counts > 0, dtype=float), _word_rows(counts)
+    prior = _PRIOR_WORDS * (has_word.sum(0) + 1e-3) / (has_word.nnz + 1)
+    owners = np.repeat(rows, np.diff(words.indptr))
+    total, shares = graph.features.T @ graph.features, np.eye(k, dtype=np.float32)[labels]
+    for step in range(_ROUNDS):
+        sizes = shares.sum(0)[:, None]
+        if step % 2 == 0:
+            sums = shares.T @ graph.features
+            stretch = whitening(total - sums.T @ (sums / sizes), 1)
+            own = normalize(graph.features @ stretch)
+            neighborhoods = graph.step(own)
+            smooth = mix(own, graph.step(neighborhoods))
+        centers = shares.T @ smooth / sizes
+
+        table = cluster_joint(has_word, labels, k) + prior
+        log_probs = np.log(table / table.sum(1, keepdims=True)).T.astype(np.float32, order="C")
+        evidence = words @ log_probs
+        # A document must not vouch for itself, so its own words are taken out of its cluster's.
+        loss = words.data * np.log1p(-1 / table[labels[owners], words.indices])
+        evidence[rows, labels] += np.bincount(owners, loss, len(rows))
+
+        scores = closeness(smooth, centers) + _WORD_WEIGHT * evidence
+        if len(np.unique(best := scores.argmax(1))) < k:
+            break  # a further round would lose a cluster
+        labels, shares = best, probabilities(scores, centers)
+    about_neighbors = graph.projection, graph.points, neighborhoods, graph.n_neighbors
+    return Classifier(*about_neighbors, stretch, centers, log_probs), labels
+
+
+def probabilities(scores: Floats, centers: Floats) -> Floats:
+    """Return p(cluster | document)."""
+    return np.asarray(softmax(scores / (_TEMPERATURE * centers.var(0).sum() + 1e-6), axis=1))
+
+
+def _word_rows(counts: Sparse) -> Sparse:
+    """Mark each document's words, scaled so that its evidence grows as the root of its length."""
+    return sparse.csr_array(normalize((counts > 0).astype(np.float32)))

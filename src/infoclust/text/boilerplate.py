@@ -1,0 +1,122 @@
+"""Greetings, signatures and legal footers: passages that recur from document to document."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from statistics import median
+
+import numpy as np
+import regex
+
+from infoclust._utils.arrays import sample_rows
+from infoclust.text.cleaning import has_content
+
+_SAMPLE, _ENDS = 1000, 1500  # documents, and characters at either end of each
+_RUN = 8  # words: a run so long may recur anywhere, and a shorter one only as a whole sentence
+_GREETING = 5  # the most words before the comma of "Dear Sir or Madam,"
+_LEAST_DOCUMENTS, _LEAST_SHARE = 4, 0.1
+_LONG, _LEAST_SHARE_IF_LONG = 20, 0.02  # nobody repeats twenty words by chance
+_OWN_WORDS = 3  # what a document must typically keep, or else the passage was its content
+_MOST_PASSAGES = 100
+# In scripts without spaces, each character stands for a word.
+_WORD = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{Katakana}]\p{P}*|[^\s\p{Han}\p{Hiragana}\p{Katakana}]+"
+)
+_STOPS, _COMMAS = tuple(".!?。！？؟।"), tuple(",:，、：،")
+_LETTER = re.compile(r"[^\W\d_]")
+
+
+def find_boilerplate(texts: Sequence[str]) -> list[str]:
+    """Return the passages that many different texts add to what they have to say.
+
+    A passage is kept as content if it is often a whole text, as "Too expensive." is in a survey, or
+    if the texts that hold it say little else.
+
+    >>> notes = ["my bill is wrong", "the box came late", "I cannot log in", "it was torn open"]
+    >>> find_boilerplate([f"Dear team, {note}.\\nSent from my phone" for note in notes])
+    ['Sent from my phone', 'Dear team,']
+    """
+    repeats = Counter(texts)
+    distinct = [text for text in repeats if text]
+    sample = [
+        distinct[row] for row in sample_rows(len(distinct), _SAMPLE, np.random.default_rng(0))
+    ]
+    ends = [t if len(t) < 2 * _ENDS else f"{t[:_ENDS]}\n{t[-_ENDS:]}" for t in sample]
+    runs = [list(_runs(text)) for text in ends]
+    spread = Counter(words for found in runs for words in {words for words, _, _ in found})
+    least = max(_LEAST_DOCUMENTS, _LEAST_SHARE_IF_LONG * len(sample))
+    candidates = Counter(
+        passage
+        for text, found in zip(ends, runs, strict=True)
+        for passage in _passages(text, found, spread, least)
+    )
+
+    rests, holders = [" ".join(text.split()) for text in ends], {}
+    for passage, _ in candidates.most_common(_MOST_PASSAGES):
+        search = _pattern(passage).search
+        holders[passage] = [
+            row for row, text in enumerate(rests) if passage in text and search(text)
+        ]
+
+    passages = []
+    for passage in sorted(holders, key=lambda passage: (-len(holders[passage]), -len(passage))):
+        rows, n_words = holders[passage], len(_WORD.findall(passage))
+        if len(rows) < max(least, 0 if n_words >= _LONG else _LEAST_SHARE * len(sample)):
+            continue
+        alone = sum(repeats[text] for text in {passage, passage.rstrip("".join(_STOPS))})
+        if n_words < _RUN and alone > 0.1 * sum(repeats[sample[row]] for row in rows):
+            continue
+        shortened = {row: _pattern(passage).sub(" ", rests[row]) for row in rows}
+        if median(map(_count_words, shortened.values())) >= _OWN_WORDS:
+            passages.append(passage)
+            rests = [shortened.get(row, text) for row, text in enumerate(rests)]
+    return passages
+
+
+def remove_boilerplate(text: str, passages: Sequence[str]) -> str:
+    """Return `text` without the `passages`; but whole, if it has nothing else to say."""
+    if not passages:
+        return text
+    rest = " ".join(text.split())
+    for passage in passages:
+        if passage in rest:
+            rest = _pattern(passage).sub(" ", rest)
+    return " ".join(rest.split()) if has_content(rest) else text
+
+
+def _runs(text: str) -> Iterator[tuple[str, int, int]]:
+    """Yield the words, start and end of every long run, short sentence and opening greeting."""
+    words, first = list(_WORD.finditer(text)), 0
+    for last, word in enumerate(words):
+        gap = text[word.end() : words[last + 1].start()] if last + 1 < len(words) else "\n"
+        starts = [last + 1 - _RUN] if last + 1 >= _RUN else []
+        is_greeting = first == 0 and last < _GREETING and word[0].endswith(_COMMAS)
+        if is_greeting or "\n" in gap or word[0].endswith(_STOPS):
+            starts += [first] if last + 1 - first < _RUN else []
+            first = last + 1
+        for start in (words[i].start() for i in starts):
+            yield text[start : word.end()], start, word.end()
+
+
+def _passages(
+    text: str, runs: list[tuple[str, int, int]], spread: Counter[str], least: float
+) -> set[str]:
+    """Join the recurring runs that overlap and recur about equally often."""
+    spans: list[list[int]] = []
+    for words, start, end in runs:
+        if (count := spread[words]) < least:
+            continue
+        if spans and start < spans[-1][1] and 0.8 < count / spans[-1][2] < 1.25:
+            spans[-1][:2] = min(start, spans[-1][0]), end
+        else:
+            spans.append([start, end, count])
+    return {" ".join(text[start:end].split()) for start, end, _ in spans}
+
+
+def _pattern(passage: str) -> re.Pattern[str]:
+    """Match `passage`, but not inside a longer word of a script that has spaces."""
+    return re.compile(rf"(?<![A-Za-zÀ-ӿ]){re.escape(passage)}(?![a-zß-ӿ])")
+
+
+def _count_words(text: str) -> int:
+    return sum(_LETTER.search(word) is not None for word in _WORD.findall(text))
