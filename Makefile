@@ -26,7 +26,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports --no-cache
+	$(BIN)/lint-imports --no-cache --no-logo
 
 lowest:  ## some tests, with the lowest versions that pyproject.toml admits; needs uv
 	mkdir -p .venv-lowest && echo '*' >.venv-lowest/.gitignore

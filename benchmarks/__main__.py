@@ -18,8 +18,7 @@ NAMES = (
     "gemini_explain",
     "gemini_scale",
     "consensus",
-    "best",
-    "cluster_count",
+    "topics",
 )
 
 if __name__ == "__main__":

@@ -40,6 +40,7 @@ from sklearn.manifold import TSNE
 from sklearn.pipeline import make_pipeline
 
 from infoclust import (
+    ConsensusClustering,
     GeminiClustering,
     GenerativeClustering,
     KLClustering,
@@ -213,15 +214,33 @@ show("GEMINI on embeddings", None)
 # %% [markdown]
 # ## Information that several clusterings agree on
 #
-# Different methods make different mistakes. **Consensus** keeps the stories on which several
-# clusterings agree, and trains a classifier on those to place the rest. It is what
-# `cluster_documents` does by default, and that is the one call to remember from this tour.
+# Different methods make different mistakes. **Consensus** keeps the stories on which two
+# clusterings agree, and trains a classifier on those to place the rest. Here it joins the two that
+# we have from words and from embeddings.
+
+# %%
+members = ["KL clustering", "k-means on embeddings"]
+views = [labels[name] for name in members]
+consensus = ConsensusClustering(
+    k, views=views, network="linear", min_reliability=0, random_state=seed
+)
+run("consensus", consensus, earlier=sum(seconds[name] for name in members))
+show("consensus", None)
+
+# %% [markdown]
+# ## The one call to remember
+#
+# For everyday use there is `cluster_documents`. Its default method, `"best"`, is none of the four
+# above. It averages each story's embedding over its nearest neighbours, and then lets the words
+# have their say: [lesson 9](09_how_many_clusters.ipynb) takes it apart. It also names the clusters,
+# and chooses their number if you leave that out. We hand it the embeddings that we already have.
 
 # %%
 started = time.perf_counter()
-result = cluster_documents(news.data, k, random_state=seed)
-labels["consensus"], seconds["consensus"] = result.labels, time.perf_counter() - started
-show("consensus", result.names)
+result = cluster_documents(news.data, k, random_state=seed, embeddings=points)
+labels["the default"] = result.labels
+seconds["the default"] = embedding_seconds + time.perf_counter() - started
+show("the default", result.names)
 result
 
 # %% [markdown]
@@ -243,8 +262,8 @@ plt.show()
 scores.round(2)
 
 # %% [markdown]
-# All four information methods beat k-means on words, and consensus leads. Much of GEMINI's score is
-# owed to the embeddings, on which k-means does well too. The language models take far longer than
+# All four information methods beat k-means on words, and the default is at or near the top. Much of
+# GEMINI's score is owed to the embeddings, on which k-means does well too. The language models take far longer than
 # counting words. That time pays on some corpora and not on others, as
 # [lesson 3](03_generative_clustering.ipynb) shows. Topics of very unequal size are harder:
 # [lesson 1](01_kl_clustering.ipynb) shows why.
@@ -293,6 +312,7 @@ pd.Series(agreement).round(2)
 # | [6. Explainable clusters](06_explainable_clusters.ipynb) | Which features and rules make a cluster? | Ohl et al. (2024) |
 # | [7. Consensus](07_consensus.ipynb) | How can a supervised network help without labels? | Chen, Guo, Dai and Ling (2018) |
 # | [8. Your documents](08_your_documents.ipynb) | How do I do this on my own file? | |
+# | [9. How many clusters?](09_how_many_clusters.ipynb) | How does the default work, and how many clusters are there? | Slonim and Tishby (1999) |
 #
 # Keep the [page of notation](notation.md) beside you.
 #

@@ -48,6 +48,7 @@ from infoclust import (
     plots,
     record,
 )
+from infoclust._nn.hub import load_cached_first  # it asks the hub only for what is not on disk
 from infoclust.generative.weights import query_focus
 
 plots.use_style()
@@ -102,8 +103,8 @@ plt.show()
 
 # %%
 transformers.logging.set_verbosity_error()  # it reports, harmlessly, that two matrices differ
-tokenizer = transformers.AutoTokenizer.from_pretrained(model_name)
-language_model = transformers.AutoModelForSeq2SeqLM.from_pretrained(model_name)
+tokenizer = load_cached_first(transformers.AutoTokenizer.from_pretrained, model_name)
+language_model = load_cached_first(transformers.AutoModelForSeq2SeqLM.from_pretrained, model_name)
 prompt = "Text: {} List the keywords of this text."
 
 

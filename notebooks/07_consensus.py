@@ -61,6 +61,7 @@ rng = np.random.default_rng(seed)
 # - **LDA**, latent Dirichlet allocation, explains each post as a mixture of topics.
 #
 # Both end with k-means. We let the library run the whole method once, and then take it apart.
+# (`min_reliability=0` turns off a safeguard that we come to at the end.)
 
 # %%
 groups = ["comp.graphics", "misc.forsale", "rec.autos", "rec.motorcycles"]
@@ -68,7 +69,7 @@ groups += ["sci.crypt", "sci.electronics", "sci.med", "sci.space"]
 posts = load_dataset("20newsgroups", classes=groups, n_samples=n_documents, random_state=seed)
 k = len(groups)
 
-model = ConsensusClustering(k, views=("lsa", "lda"), network="rcnn", random_state=seed)
+model = ConsensusClustering(k, views=("lsa", "lda"), min_reliability=0, random_state=seed)
 lsa, lda = model.fit(posts.data).raw_view_labels_
 
 fig, axes = plt.subplots(1, 2, figsize=(11, 3.8))
@@ -230,7 +231,9 @@ plt.show()
 
 # %%
 news = load_dataset("reuters8", classes=["acq", "earn"], n_samples=2000, random_state=seed)
-twins = ConsensusClustering(2, views=["lsa", "kl"], network="linear", random_state=seed)
+twins = ConsensusClustering(
+    2, views=["lsa", "kl"], network="linear", min_reliability=0, random_state=seed
+)
 twins.fit(news.data)
 
 found = dict(zip(["LSA", "KL", "consensus"], [*twins.view_labels_, twins.labels_], strict=True))
@@ -257,11 +260,11 @@ mixed = ConsensusClustering(3, views=["kl", by_length], network="linear", random
 found = {}
 with warnings.catch_warnings(record=True) as caught:
     found["every view votes"] = mixed.set_params(min_reliability=0).fit_predict(three.data)
-found["the weak one set aside"] = mixed.set_params(min_reliability=0.8).fit_predict(three.data)
+    found["the weak one set aside"] = mixed.set_params(min_reliability=0.8).fit_predict(three.data)
 found["KL alone"] = mixed.view_labels_[0]
 
 print("Reliability of KL and of length, in nats:", mixed.reliabilities_.round(2))
-print("When both voted:", *(warning.message for warning in caught))
+print(*(f"Warning: {warning.message}" for warning in caught), sep="\n")
 weak = {name: normalized_mutual_info_score(three.target, t) for name, t in found.items()}
 pd.Series(weak, name="NMI").round(2)
 
@@ -281,7 +284,9 @@ pd.Series(weak, name="NMI").round(2)
 # **1.** Does the RCNN earn its keep? Give the same two views to `network="linear"`.
 
 # %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
-linear = ConsensusClustering(k, views=[lsa, lda], network="linear", random_state=seed)
+linear = ConsensusClustering(
+    k, views=[lsa, lda], network="linear", min_reliability=0, random_state=seed
+)
 nmi["linear, on the consensus"] = nmi_of(linear.fit_predict(posts.data))
 pd.Series(nmi, name="NMI").round(2)
 

@@ -71,8 +71,8 @@ def show(table):
 # ## A file as people save it
 #
 # Unless you gave a path, this writes 400 Reuters stories on four topics as a European copy of Excel
-# would: a title, semicolons, a Windows encoding, and ids that start with zeros. Everything that this
-# notebook writes goes into the folder `results`.
+# would: a title, semicolons, a Windows encoding, and ids that start with zeros. As in any survey,
+# some rows say nothing. Everything that this notebook writes goes into the folder `results`.
 
 # %%
 out = Path("results")
@@ -81,7 +81,8 @@ source = Path(path or out / "08_example.csv").expanduser()
 if not path:
     topics = ["acq", "crude", "money-fx", "ship"]
     news = load_dataset("reuters8", classes=topics, n_samples=400, balanced=True, random_state=seed)
-    rows = pd.DataFrame({"n°": [f"{n:03}" for n in range(400)], "story": news.data})
+    stories = [*news.data, *["", "n/a", "-", "no comment"] * 5]
+    rows = pd.DataFrame({"n°": [f"{n:03}" for n in range(len(stories))], "story": stories})
     source.write_bytes(f"Dépêches, 1987\n\n{rows.to_csv(sep=';', index=False)}".encode("cp1252"))
 
     try:
@@ -91,11 +92,15 @@ if not path:
 
 # %% [markdown]
 # `read_table` works out the encoding, the delimiter and where the header is, and leaves every cell
-# as it was. `find_texts` picks the column of documents, or lists the columns if it cannot tell.
+# as it was. It says in a warning what it passed over or had to guess; here we print those.
+# `find_texts` picks the column of documents, or lists the columns if it cannot tell.
 
 # %%
-table = read_table(source)
-column = find_texts(table, text_column or None)
+with warnings.catch_warnings(record=True) as notices:
+    warnings.simplefilter("always")
+    table = read_table(source)
+    column = find_texts(table, text_column or None)
+print(*(notice.message for notice in notices), sep="\n")
 texts = column.tolist()
 print(f"{len(texts):,} documents, in the column {column.name!r}")
 show(table.head(3).map(lambda cell: str(cell)[:90]))
@@ -103,39 +108,29 @@ show(table.head(3).map(lambda cell: str(cell)[:90]))
 # %% [markdown]
 # ## How many clusters?
 #
-# The objective cannot say, because more clusters always keep more information. But
-# different methods agree where the structure is real. With too few clusters, two methods merge
-# different subjects; with too many, they split different ones. So `"auto"` runs two quick methods,
-# KL clustering and k-means on compressed TF-IDF (*LSA*), at each count $k$. It takes
-#
-# $$k^* = \arg\max_k \; \text{agreement}(k) \cdot (\log k)^{0.1}.$$
-#
-# Agreement is the mutual information of their clusters, scaled so that chance is 0 and the same
-# partition is 1. The last factor breaks near ties towards more clusters, which seldom agree by luck.
+# Leave the number out, and `cluster_documents` scores many candidates and takes the best.
+# [Lesson 9](09_how_many_clusters.ipynb) explains that score, and why several numbers can be right.
 #
 # ## Which method?
 #
 # | Your documents | Try | Because |
 # |:--|:--|:--|
-# | English, and you have no reason to choose | `"best"` | it combines words with a sentence model |
+# | any, if you have no reason to choose | `"best"` | it combines words with a sentence model, which it picks to suit the language |
 # | hundreds of thousands, or no downloads allowed | `"fast"` | it counts words, and needs no model |
-# | not in English | `"fast"` or `"kl"` | the language models read English |
-# | one short sentence each, in many fine classes | `"gemini"` | they share few words, and it reads meaning alone |
-# | short, and you want to know what they are about | `"generative"` | it names clusters by a language model's answers; it is the slowest, and reads only the first 50 words or so |
+# | short and English, and you want to know what they are about | `"generative"` | it names clusters by a language model's answers; it is the slowest, and reads only the first 50 words or so |
 #
-# The [scoreboard](reproductions/scoreboard.ipynb) has the measurements. On the example, expect more
-# clusters than the editors' four topics: a topic such as oil holds several kinds of story.
+# The [scoreboard](reproductions/scoreboard.ipynb) has the measurements. Every method ignores markup,
+# links and footers that recur. A row with nothing to read is left **unassigned**: its cluster is -1,
+# and it counts towards no cluster's size.
 
 # %%
 result = cluster_documents(texts, n_clusters or "auto", method, seed)
-if result.suggestion:
-    curve = result.suggestion.agreement
-    assert result.suggestion.n_clusters == (curve * np.log(curve.index) ** 0.1).idxmax()
+print(f"{len(result.names)} clusters. The last labels:", result.labels[-24:])
 
 # %% [markdown] tags=["report"]
 # ## The clusters
 #
-# Each is named by the words that set it apart. Confidence ranks documents from doubtful, near 0, to
+# Each is named by the words and phrases that set it apart. Confidence ranks documents from doubtful, near 0, to
 # clear, near 1. It is not the probability of being right.
 
 # %% tags=["report"]
@@ -143,15 +138,21 @@ summary = result.summary().drop(columns="typical document")
 if hasattr(result.model, "top_queries"):  # only "generative" asks a language model
     summary["telling queries"] = [", ".join(queries) for queries in result.model.top_queries(5)]
 show(summary)
+if result.n_unassigned:
+    print(f"Unassigned, because they have nothing to read: {result.n_unassigned:,} documents.")
+if result.boilerplate:
+    print("Ignored, because they recur:", *(text[:200] for text in result.boilerplate), sep="\n  ")
 
 # %% tags=["report"]
 if result.suggestion:
     agreement = result.suggestion.agreement
-    ax = agreement.plot(marker="o", logx=True, ylabel="agreement of two methods", figsize=(7, 3))
+    ax = agreement.plot(marker="o", logx=True, ylabel="score", figsize=(7, 3))
     ax.axvline(result.suggestion.n_clusters, color="0.6", linestyle=":", label="chosen")
-    ax.axhline(result.suggestion.by_chance, color="C5", linestyle="--", label="on shuffled words")
+    ax.axhline(
+        result.suggestion.by_chance, color="C5", linestyle="--", label="on shuffled documents"
+    )
     ax.legend()
-    ax.set_xticks(agreement.index, agreement.index)
+    ax.set_xticks(agreement.index[::2], agreement.index[::2])
     ax.minorticks_off()
     ax.set_title("How many clusters? Any other peak is worth a look too.")
     plt.show()
@@ -165,7 +166,7 @@ if result.suggestion:
 
 # %% tags=["report"]
 documents = pd.DataFrame({"text": texts, "cluster": result.labels, "sure": result.confidence})
-readable = documents[documents["text"].str.strip() != ""].drop_duplicates("text")
+readable = documents[documents["cluster"] >= 0].drop_duplicates("text")
 examples = []
 for t, typical in enumerate(result.typical_documents):
     others = readable[(readable["cluster"] == t) & ~readable["text"].isin(typical[:2])]
@@ -201,20 +202,22 @@ else:
 # %% [markdown]
 # ## Keep the results
 #
-# The table goes back out with its own columns untouched. The report is the three sections above, as
+# The table goes back out with three more columns, and unassigned rows keep their place in it. In
+# a CSV, a cell that a spreadsheet would run as a formula gets a leading apostrophe. The report is the three sections above, as
 # one page that you can send to someone. It quotes documents, so it is as private as they are.
 
 # %%
 stem = f"{source.resolve().stem}.clustered"
 write_table(add_clusters(table, result), out / f"{stem}.csv")
-write_report(result, texts, out / f"{stem}.html", title=source.name)
-show(read_table(out / f"{stem}.csv").head(3).map(lambda cell: cell[:60]))
+write_report(result, column, out / f"{stem}.html", title=source.name)
+print("Wrote", out / f"{stem}.csv", "and", out / f"{stem}.html")
+show(add_clusters(table, result).iloc[[0, 1, -1]].map(lambda cell: str(cell)[:60]))
 
 # %% [markdown]
 # One command does all of that:
 #
 # ```sh
-# infoclust cluster results/08_example.csv -k auto -o clusters.csv --report clusters.html
+# infoclust cluster results/08_example.csv -o clusters.csv --report clusters.html
 # ```
 #
 # A saved result assigns tomorrow's documents to today's clusters. Here a new process loads it, and
@@ -244,14 +247,16 @@ with warnings.catch_warnings(record=True) as caught:
     warnings.simplefilter("always")
     hollow = cluster_documents(nonsense, "auto", "kl", seed)
 print("names:", hollow.names[:3])
-print(f"highest agreement: {hollow.suggestion.agreement.max():.2f}")
+print(f"best score: {hollow.suggestion.agreement.max():.2f}")
+print(f"after another shuffle: {hollow.suggestion.by_chance:.2f}")
 print("warning:", *(warning.message for warning in caught[:1]))
 
 # %% [markdown]
 # ## Recap
 #
 # - One reader takes files as they are saved, and the output keeps their rows and columns.
-# - The number of clusters is where different methods agree. It is a suggestion: look at the curve.
+# - The number of clusters is a suggestion: look at the curve.
+# - Rows with nothing to read are counted apart, and never swell a topic.
 # - Judge a cluster by its typical and borderline documents, never by its name alone.
 #
 # ## Exercises
@@ -264,6 +269,7 @@ print("warning:", *(warning.message for warning in caught[:1]))
 # %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
 second = cluster_documents(texts, len(result.names), "kl", seed + 1)
 overlap = pd.crosstab(result.labels, second.labels, rownames=["above"], colnames=["kl"])
+overlap = overlap.drop(index=-1, columns=-1, errors="ignore")
 print("A row that falls into one column is a cluster that both methods find.")
 overlap
 
@@ -278,17 +284,15 @@ show(parts.summary()[["name", "size", "top words"]])
 # %% [markdown]
 # ## Papers
 #
-# - Ben-Hur, Elisseeff and Guyon (2002), *A stability based method for discovering structure in
-#   clustered data*.
-# - Vinh, Epps and Bailey (2010), *Information theoretic measures for clusterings comparison*: the
-#   adjusted mutual information.
+# - Van der Maaten and Hinton (2008), *Visualizing data using t-SNE*: the map.
 
 # %%
 record(
     sizes=result.sizes,
-    purity=None if path else pd.crosstab(result.labels, news.target).max(axis=1).sum() / 400,
+    unassigned=result.n_unassigned,
+    purity=None if path else pd.crosstab(result.labels[:400], news.target).max(axis=1).sum() / 400,
     agreement=result.suggestion.agreement.max() if result.suggestion else None,
     warned=bool(caught),
     agreement_on_nonsense=hollow.suggestion.agreement.max(),
-    overlap=overlap.max(axis=1).sum() / len(texts),
+    overlap=overlap.max(axis=1).sum() / result.sizes.sum(),
 )

@@ -63,7 +63,7 @@ def _embedder() -> type:
 
     def upgrade(state: State) -> State:
         (embedder := SentenceEmbedder()).__setstate__(state)
-        return vars(embedder)
+        return dict(vars(embedder))
 
     return _becoming(SentenceEmbedder, upgrade)
 

@@ -155,10 +155,27 @@ def test_a_generative_report_shows_the_telling_queries(cluster):
 def test_the_report_is_one_page_of_plain_text(cluster):
     news = load_dataset("reuters8", classes=["crude", "earn"], n_samples=40, balanced=True)
     Path("<i>.txt").write_text("\n".join(f"<script>$x$ **{text}" for text in news.data))
-    status, out, _ = cluster("<i>.txt", "-k", "auto", "--report", "page.html")
+    status, out, _ = cluster("<i>.txt", "--report", "page.html")
     page = Path("page.html").read_text("utf-8")
-    assert status == 0 and "how far two different methods agree" in out
+    assert status == 0 and re.search(r"Chose \d+ clusters", out)
     assert "&lt;script&gt;$x$ **" in page and not re.search("<(script|link|i>)|import |/tmp/", page)
     assert re.findall(r'src="(.{10})', page) == ["data:image"] * 2  # the evidence, and the map
     assert all(name in page for name in read_table("<i>.clustered.csv")["cluster_name"])
     assert "borderline</th>" in page and "typical</th>" in page
+
+
+@pytest.mark.parametrize("given", ["cat,Shares", "mine.txt"])
+def test_your_own_stop_words(cluster, given):
+    Path("mine.txt").write_text("cat\nShares\n")
+    status, out, _ = cluster("in.csv", "-k", "2", "--stop-words", given)
+    assert status == 0 and "kitten" in out and not re.search(r"\b(cat|shares)\b", out)
+    assert ".txt file" in cluster("in.csv", "--stop-words", "lists/mine")[2]
+
+
+def test_your_own_embedder(cluster, tiny_model):
+    words = "in.csv", "-k", "2", "--method", "best", "--embedder"
+    assert cluster(*words, tiny_model("llama"))[0] == 0
+    assert {file.name for file in Path().iterdir()} == {"in.csv", "in.clustered.csv"}
+    Path("empty").mkdir()
+    status, _, error = cluster(*words, "empty")
+    assert status == 1 and "Could not load the sentence model 'empty'" in error

@@ -157,6 +157,22 @@ def check_08_your_documents(results):
     assert results["warned"] and results["overlap"] > 0.65
 
 
+def check_09_how_many_clusters(results):
+    spread, stages, stability = results["spread"], results["stages"], results["stability"]
+    assert spread[-1] > 0.7 * spread[0] and spread[6] - spread[7] < (spread[0] - spread[3]) / 4
+    assert results["same_group"] > 0.7 and results["contrast"][1] > 1.5 * results["contrast"][0]
+    assert stages["NeighborClustering"] > stages["k-means on embeddings"] + 0.01
+    assert min(stability["4"], stability["8"]) > stability["32"] + 0.1
+    assert results["peaks"]["stability"] <= 6 and 4 <= results["chosen"] <= 12
+    families, groups = results["best_k"].values()
+    assert families < groups and families in (3, 4) and groups in (6, 8, 12)
+    assert results["cut_against_families"] > 0.7
+    assert results["on_reuters"]["clusters"] > 2 and results["on_reuters"]["purity"] > 0.9
+    assert results["variance_by_steps"]["500"] < results["variance_by_steps"]["2"] / 100
+    nonsense = results["on_nonsense"]
+    assert nonsense["warned"] and nonsense["score"] < nonsense["real"] / 4
+
+
 @pytest.mark.lesson
 @pytest.mark.parametrize("name", [name for name in shipped_names() if "/" not in name])
 def test_lesson(name, tmp_path, monkeypatch):

@@ -14,7 +14,7 @@ def nested(n_groups, n_each, size, seed=0):
     """Return texts and embeddings of `n_groups` subjects that hold `n_each` finer ones."""
     rng, fine = np.random.default_rng(seed), np.arange(n_groups * n_each).repeat(size)
     centers = (
-        rng.normal(size=(n_groups, 64))[fine // n_each] + rng.normal(size=(len(fine), 64))[fine]
+        rng.normal(0, 1.5, (n_groups, 64))[fine // n_each] + rng.normal(size=(len(fine), 64))[fine]
     )
     return [f"note n{row}" for row in range(len(fine))], centers + 0.8 * rng.normal(
         size=centers.shape

@@ -58,7 +58,12 @@ def test_an_ordinary_document_is_never_unassigned(method, documents):
 
 
 def test_a_document_of_rare_words_goes_by_its_spelling(documents):
-    common = [f"{documents[i % 6]} " + f"w{i} v{i} " * 2 for i in range(6000)]
+    common = [
+        f"{documents[i % 6]} w{i} v{i} w{(i + 6) % 6000} v{(i + 6) % 6000}" for i in range(6000)
+    ]
+    common = [
+        " ".join(np.random.default_rng(i).permutation(t.split())) for i, t in enumerate(common)
+    ]
     result = cluster_documents([*common, "kittenish purring", "stockholders"], 2, "kl")
     assert "stockholders" not in result.model[0].words_
     assert result.labels[-2:].tolist() == result.labels[[0, 3]].tolist()

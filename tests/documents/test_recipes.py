@@ -61,7 +61,7 @@ def test_other_scripts_and_lengths(method, texts, finds_both_topics):
 def test_words_carry_a_script_that_the_embedder_cannot_read():
     topics = ["rec.sport.hockey", "sci.space", "sci.med"]
     posts = load_dataset("20newsgroups", classes=topics, n_samples=300)
-    cipher = {ord("a") + i: 0x10D0 + 7 * i % 26 for i in range(26)}
+    cipher = {ord("a") + i: 0x1200 + 7 * i % 26 for i in range(26)}
     texts = [
         " ".join([w for w in t.split() if len(w) > 4][:25]).translate(cipher) for t in posts.data
     ]

@@ -164,9 +164,9 @@ def test_the_default_model_end_to_end(documents, finds_both_topics, tmp_path):
 def test_blank_documents_change_nothing(tiny, documents):
     clean = tiny().fit(documents)
     model = tiny().fit(["", *documents, "  "])
-    assert model.labels_.tolist() == [0, *clean.labels_, 0]
+    assert model.labels_.tolist() == [-1, *clean.labels_, -1]
     assert model.information_ == pytest.approx(clean.information_)
-    assert np.isfinite(model.log_probs_).all() and model.predict([" "]).tolist() == [0]
+    assert np.isfinite(model.log_probs_).all() and model.predict([" ", "n/a"]).tolist() == [-1, -1]
 
 
 def test_containers_clones_and_pipelines(tiny, documents):

@@ -131,21 +131,21 @@ def test_wide_sparse_input_stays_sparse_in_every_format(solver):
 
 
 @solvers
-def test_blank_and_unknown_documents_go_to_cluster_zero(solver, documents, finds_both_topics):
+def test_blank_and_unknown_documents_are_unassigned(solver, documents, finds_both_topics):
     pipeline = make_pipeline(WordCounter(), KLClustering(2, solver=solver, random_state=0))
     clean = pipeline.fit_predict(documents).tolist()
     information = pipeline[-1].information_
     assert finds_both_topics(clean)
-    assert pipeline.fit_predict([*documents, "", "  "]).tolist() == [*clean, 0, 0]
+    assert pipeline.fit_predict([*documents, "", "  "]).tolist() == [*clean, -1, -1]
     assert pipeline[-1].information_ == pytest.approx(information)
     assert np.isfinite(pipeline[-1].divergences_).all()
-    assert pipeline.predict(["zebra xylophone", "kitten", "stock"]).tolist() == [0, *clean[::3]]
+    assert pipeline.predict(["zebra xylophone", "kitten", "stock"]).tolist() == [-1, *clean[::3]]
 
 
 @solvers
 def test_a_column_unused_in_fit_is_ignored(solver):
     model = KLClustering(2, solver=solver).fit([[3, 0, 0], [4, 1, 0], [0, 5, 0]])
-    assert model.predict([[0, 0, 9], [0, 1, 9]]).tolist() == [0, 1]
+    assert model.predict([[0, 0, 9], [0, 1, 9]]).tolist() == [-1, 1]
 
 
 @solvers

@@ -76,7 +76,9 @@ def test_a_template_is_content_but_its_greeting_is_not():
     assert find_boilerplate(texts) == ["Hello team,"]
 
 
-def test_a_text_that_is_all_boilerplate_stays_whole():
+def test_a_text_that_is_all_boilerplate():
+    footer = " ".join(["legal words"] * 10)
+    assert remove_boilerplate(footer, [footer]) == remove_boilerplate("Hi, n/a", ["Hi,"]) == ""
     assert remove_boilerplate("Kind regards", ["Kind regards"]) == "Kind regards"
     assert remove_boilerplate("Hi, go to SapporoHi, now", ["Hi,"]) == "go to SapporoHi, now"
 

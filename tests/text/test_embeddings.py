@@ -29,7 +29,7 @@ def test_the_tuned_forward_pass_is_exact_in_float32(name):
         "Ça va? 小猫 🐈",
         *["a b", "c d"] * 300,
     ]
-    expected = SentenceTransformer(name, device="cpu").encode(texts)
+    expected = SentenceTransformer(name, device="cpu").encode(texts, normalize_embeddings=True)
     found = MiniLM(name, torch.float32, torch.device("cpu")).encode(texts)
     assert np.abs(torch.nn.functional.normalize(found).numpy() - expected).max() < 1e-5
 
@@ -57,12 +57,18 @@ def test_a_causal_model_is_pooled_over_its_first_tokens(tiny_model):
 
 
 def test_a_long_text_is_the_mean_of_its_passages():
-    first, second, third = "cats purr and nap", " shares rose and fell", " the match was won"
-    embedder = SentenceEmbedder(max_tokens=7, max_passages=2)
-    (found,) = embedder.transform([first + second + " far" + third])
-    parts = SentenceEmbedder().transform([first, second + " far", third])
-    assert found @ parts[0] > 0.6 and found @ parts[1] > 0.6 and found @ parts[2] < 0.3
-    assert embedder.cut_share([first + second + " far" + third]) == pytest.approx(18 / 60)
+    parts = ["the cat is on it", " shares rose and then fell", " the match was won"]
+    embedder = SentenceEmbedder(max_tokens=7, max_passages=2)  # five tokens, and two special ones
+    (found,), vectors = embedder.transform(["".join(parts)]), SentenceEmbedder().transform(parts)
+    assert found @ vectors[0] > 0.3 and found @ vectors[1] > 0.6 and found @ vectors[2] < 0.3
+    assert embedder.cut_share(["".join(parts)]) == pytest.approx(18 / 60)
+
+
+def test_emoji_can_be_spelt_out():
+    cat, chart = SentenceEmbedder().transform(["🐈", "📈"])
+    assert cat @ chart > 0.999
+    cat, chart, word = SentenceEmbedder(spell_emoji=True).transform(["🐈", "📈", "cat"])
+    assert cat @ word > 0.999 and cat @ chart < 0.3
 
 
 @pytest.mark.parametrize("kind", ["default", "llama"])

@@ -3,6 +3,8 @@
 import hashlib
 import threading
 from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -19,12 +21,10 @@ class AnyModel:
     """Another model than the default ones, with `MiniLM`'s methods."""
 
     def __init__(self, name: str, dtype: torch.dtype, device: torch.device) -> None:
-        from sentence_transformers import SentenceTransformer
-
         try:
             with seeded(0):  # building a model draws from torch's generator
                 self.model = load_cached_first(
-                    SentenceTransformer, name, device=str(device), model_kwargs={"dtype": dtype}
+                    _open, name, device=str(device), model_kwargs={"dtype": dtype}
                 )
         except Exception as error:  # the hub, safetensors and tokenizers each have their own kinds
             raise OSError(
@@ -55,6 +55,18 @@ class AnyModel:
                 texts, convert_to_tensor=True, show_progress_bar=False
             )
         return vectors.float().cpu()
+
+
+def _open(name: str, *, local_files_only: bool, **options: Any) -> Any:
+    """Refuse a cache that lacks modules.json: the library would then silently pool by the mean."""
+    from huggingface_hub import try_to_load_from_cache
+    from sentence_transformers import SentenceTransformer
+
+    if local_files_only and not Path(name).is_dir():
+        names = [name] if "/" in name else [name, f"sentence-transformers/{name}"]
+        if all(try_to_load_from_cache(each, "modules.json") is None for each in names):
+            raise FileNotFoundError(f"The cache does not say whether {name} has a modules.json.")
+    return SentenceTransformer(name, local_files_only=local_files_only, **options)
 
 
 def load_sentence_model(name: str, device: str) -> MiniLM | AnyModel:

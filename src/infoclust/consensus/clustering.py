@@ -220,7 +220,7 @@ class ConsensusClustering(ClusterMixin, TransformerMixin, BaseEstimator):
         for view in np.flatnonzero(~self.trusted_views_):
             warn_caller(
                 f"View {view} ({self.view_names_[view]}) did not vote: its reliability is "
-                f"{self.reliabilities_[view]:.2f}, and the best is {self.reliabilities_.max():.2f}. "
+                f"{self.reliabilities_[view]:.2f}, against {self.reliabilities_.max():.2f}. "
                 "With min_reliability=0 every view votes.",
                 ViewSetAsideWarning,
             )

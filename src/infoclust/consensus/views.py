@@ -119,7 +119,7 @@ def check_views(given: View | Iterable[View], n_texts: int) -> list[View]:
     for view in views:
         if isinstance(view, str):
             check_choice("Each named view", view, VIEWS)
-        elif not hasattr(view, "fit_predict") and np.shape(view) != (n_texts,):
+        elif not hasattr(view, "fit_predict") and np.asarray(view).shape != (n_texts,):
             raise ValueError(
                 f"A view is a name, a clusterer, or a label for each of the {n_texts} texts; "
                 f"got {view!r:.60}."

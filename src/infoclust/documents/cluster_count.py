@@ -23,7 +23,7 @@ from infoclust.text.language import StopWords
 CANDIDATES = (*range(2, 9), 10, 12, 14, 17, 20, 24, 29, 35, 42, 50, 60, 72, 86, 105, 125, 150, 180)
 CANDIDATES += (220, 260, 320, 400, 500)
 _SAMPLE, _SMALLEST_MEAN_SIZE = 4000, 4
-_LEVELS, _LEVELS_APART, _GOOD_LEVEL = 3, 2.5, 0.75  # how many, by what factor, and how good
+_LEVELS, _LEVELS_APART, _GOOD_LEVEL = 3, 2.5, 0.6  # how many, by what factor, and how good
 _LEAST_LEAD, _LEAST_LEAD_BY_WORDS = 0.15, 0.04  # over the score of shuffled documents
 
 
@@ -108,7 +108,7 @@ def choose_n_clusters(
     n, rng = len(corpus.texts), np.random.default_rng(corpus.seed)
     if n < 3:
         raise ValueError(
-            f"{n} distinct, readable documents are too few to choose a number of clusters: give one."
+            f"{n} distinct, readable documents are too few to choose n_clusters: give a number."
         )
     if candidates is None:
         candidates = [k for k in CANDIDATES if k <= max(2, n / _SMALLEST_MEAN_SIZE)]

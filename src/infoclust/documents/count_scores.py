@@ -63,7 +63,7 @@ def by_words(counts: Sparse, candidates: list[int], seed: int) -> pd.DataFrame:
 
 
 def silhouette(rows: Floats, labels: Ints) -> float:
-    """Return the mean silhouette under the cosine distance, which needs only the clusters' means."""
+    """Return the mean silhouette under the cosine distance, from the clusters' means alone."""
     distances, own = 1 - rows @ cluster_means(rows, labels).T, (np.arange(len(rows)), labels)
     sizes = np.bincount(labels)[labels]
     inside = distances[own] * sizes / np.maximum(sizes - 1, 1)

@@ -17,15 +17,18 @@ from infoclust._utils.k_means import k_means
 from infoclust._utils.threads import ignoring, keeping_settings
 from infoclust._utils.types import Floats, Ints, Seed, Sparse
 from infoclust._utils.validation import check_enough_rows, check_texts, draw_seed, warn_of_fewer
+from infoclust.consensus.agreement import reliability, trusted
 from infoclust.documents.cluster_count import check_n_clusters, choose_n_clusters
 from infoclust.documents.graph import Graph, WardStarts
-from infoclust.documents.refinement import Classifier, probabilities, refine
+from infoclust.documents.refinement import Classifier, refine
+from infoclust.kl.clustering import KLClustering
 from infoclust.kl.information import mutual_information
 from infoclust.text.corpus import Corpus
-from infoclust.text.embedders import EmbedderChoice, check_embeddings
+from infoclust.text.embedders import EmbedderChoice, check_embeddings, may_not_read
 from infoclust.text.language import StopWords
 
 MAX_FITTED = 15_000  # documents; the others are assigned as new ones are, which keeps time linear
+_LEAST_RELIABILITY = 1 / 3  # of that of KL clustering
 _WARD_ROWS = 4000
 _MOST_FOR_K_MEANS = 40  # clusters; with more, its starts take long and Ward's is better anyway
 _FEWEST_NEIGHBORS, _MOST_NEIGHBORS = 8, 30
@@ -43,6 +46,7 @@ class NeighborClustering(ClusterMixin, BaseEstimator):
        document moves to the cluster that suits its features and its words best.
     5. The run is kept in which a document's cluster says most about its neighbour's.
 
+    In a language that the multilingual model lacks, words alone take over if they do far better.
     Repeated documents count once. A blank or a stock non-answer gets label -1, and has no effect on
     the fit. A fitted model holds the embeddings of up to 15,000 documents, but no text.
 
@@ -100,7 +104,11 @@ class NeighborClustering(ClusterMixin, BaseEstimator):
         size = len(fitted.texts) / k
         n_neighbors = int(min(np.clip(size / 3, _FEWEST_NEIGHBORS, _MOST_NEIGHBORS), size - 1))
         graph = Graph.of([fitted.embeddings, fitted.lsa], n_neighbors)
-        self._classifier = _best_run(graph, fitted.counts, k, corpus.seed)
+        self._classifier, labels = _best_run(graph, fitted.counts, k, corpus.seed)
+        if may_not_read(corpus.vectorizer.embedder, fitted.texts):
+            self._classifier = (
+                _by_words_if_far_better(fitted, labels, n_neighbors) or self._classifier
+            )
         self._vectorizer = corpus.vectorizer
 
         # The labels come from the rule that `predict` uses.
@@ -123,22 +131,17 @@ class NeighborClustering(ClusterMixin, BaseEstimator):
         return corpus.expand(self._classify(corpus, self._used)[0])
 
     def _classify(self, corpus: Corpus, clusters: Ints) -> tuple[Ints, Floats]:
-        """Return the best of `clusters` for each text, by its position there, and its probability."""
-        width = self._classifier.points.shape[1]
-        if corpus.embeddings.shape[1] != width:
-            raise ValueError(
-                f"Expected embeddings of width {width}, got {corpus.embeddings.shape[1]}."
-            )
+        """Return the position among `clusters` of each text's best, and its confidence."""
         labels, confidence = [], []
         for rows in gen_batches(len(corpus.texts), 8192):
             part = corpus.rows(np.arange(rows.start, rows.stop))
             scores = self._classifier.scores(part)[:, clusters]
             labels.append(scores.argmax(1))
-            confidence.append(probabilities(scores, self._classifier.centers).max(1))
+            confidence.append(self._classifier.confidence(scores))
         return np.concatenate(labels), np.concatenate(confidence).astype(float)
 
 
-def _best_run(graph: Graph, counts: Sparse, k: int, seed: int) -> Classifier:
+def _best_run(graph: Graph, counts: Sparse, k: int, seed: int) -> tuple[Classifier, Ints]:
     """Refine a few different starts, and keep the one that says most about the neighbours."""
     smooth = graph.smoothed(graph.features)
     sample = sample_rows(len(smooth), max(_WARD_ROWS, 2 * k), np.random.default_rng(seed))
@@ -147,4 +150,14 @@ def _best_run(graph: Graph, counts: Sparse, k: int, seed: int) -> Classifier:
         with ignoring(ConvergenceWarning):
             starts += [k_means(rows, k, seed, n_init=3) for rows in (smooth, graph.points)]
     runs = (refine(graph, counts, number_by_size(start)) for start in starts)
-    return max(runs, key=lambda run: round(mutual_information(graph.flows(run[1])), 6))[0]
+    return max(runs, key=lambda run: round(mutual_information(graph.flows(run[1])), 6))
+
+
+def _by_words_if_far_better(corpus: Corpus, labels: Ints, n_neighbors: int) -> Classifier | None:
+    """Cluster without embeddings, if the words show `labels` to be little better than chance."""
+    with ignoring(ConvergenceWarning):
+        start = KLClustering(labels.max() + 1, random_state=corpus.seed).fit_predict(corpus.counts)
+    both = np.array([reliability(corpus.counts, each, corpus.seed) for each in (labels, start)])
+    if trusted(both, _LEAST_RELIABILITY, len(labels))[0]:
+        return None
+    return refine(Graph.of([corpus.lsa], n_neighbors), corpus.counts, start.clip(0))[0]

@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from infoclust._utils.arrays import sample_rows
-from infoclust._utils.types import Ints, Sparse, Strings
+from infoclust._utils.types import Floats, Ints, Sparse, Strings
 from infoclust.kl.information import cluster_joint, telling_columns
 from infoclust.text.corpus import Corpus
 from infoclust.text.phrases import Phrase, phrases, spell
@@ -56,21 +56,20 @@ class Profiles:
         table = cluster_joint(self.table, groups, len(counted))
         return Profiles(self.words, sparse.csr_array(table), list(map(dict, counted)))
 
-    def top_words(self, n: int = TOP_WORDS) -> list[list[str]]:
+    def top_words(self) -> list[list[str]]:
         """Return each cluster's most telling words: frequent in it, and rarer outside."""
-        return [
-            self.words[columns].tolist() for columns in telling_columns(self.table.toarray(), n)
-        ]
+        telling = telling_columns(self.table.toarray(), TOP_WORDS)
+        return [self.words[columns].tolist() for columns in telling]
 
     def names(self, fixed: dict[int, str] | None = None) -> list[str]:
         """Return a different name for each cluster. The clusters in `fixed` keep theirs."""
         names = dict(fixed or {})
         taken = {frozenset(name.split(", ")) for name in names.values()}
-        for t, ranked in enumerate(self.top_words(_CANDIDATES)):
-            if t in names:
-                continue
+        vocabulary, totals = set(self.words), self.table.sum(0)
+        for t in (t for t in range(len(self.phrases)) if t not in names):
+            ranked = self.words[_distinctive(self.table[[t]].toarray()[0], totals)].tolist()
             parts, size = list[str](), 0
-            for phrase in _telling_phrases(ranked, self.phrases[t]):
+            for phrase in _telling_phrases(ranked, self.phrases[t], vocabulary):
                 if size >= _NAME_WORDS and frozenset(parts) not in taken:
                     break
                 parts.append(spell(phrase))
@@ -83,7 +82,7 @@ class Profiles:
 
 def typical_rows(corpus: Corpus, labels: Ints) -> list[Ints]:
     """Return for each cluster the rows whose TF-IDF is nearest its mean."""
-    typical = []
+    typical: list[Ints] = []
     for t, center in enumerate(cluster_joint(corpus.tfidf, labels, int(labels.max()) + 1)):
         (members,) = np.nonzero(labels == t)
         nearest = members[np.argsort(-(corpus.tfidf[members] @ center), kind="stable")]
@@ -91,13 +90,23 @@ def typical_rows(corpus: Corpus, labels: Ints) -> list[Ints]:
     return typical
 
 
-def _telling_phrases(ranked: list[str], counts: dict[Phrase, float]) -> list[Phrase]:
+def _distinctive(own: Floats, totals: Floats) -> Ints:
+    """Rank a cluster's words for its name. Being rare elsewhere counts more than for top words."""
+    (columns,) = np.nonzero(own)
+    inside, outside = own[columns] / own.sum(), totals[columns] / totals.sum()
+    scores = inside * np.log(inside / outside).clip(0) ** 2
+    return columns[np.lexsort((-inside, -scores.round(12)))[:_CANDIDATES]]
+
+
+def _telling_phrases(
+    ranked: list[str], counts: dict[Phrase, float], vocabulary: set[str]
+) -> list[Phrase]:
     """Grow each telling word into the phrase that it often stands in. No word is used twice."""
-    found, used = list[Phrase](), set[str]()
+    found, used, dull = list[Phrase](), set[str](), vocabulary.difference(ranked)
     for word in [word for word in ranked if not _WEAK.fullmatch(word)] or ranked:
         least = _LEAST_SHARE * counts.get((word,), np.inf)
         options = [(word,), *(p for p, count in counts.items() if word in p and count >= least)]
-        if options := [p for p in options if used.isdisjoint(map(_stem, p))]:
+        if options := [p for p in options if used.isdisjoint(map(_stem, p)) and dull.isdisjoint(p)]:
             found.append(max(options, key=lambda p: (len(p), counts.get(p, 0))))
             used.update(map(_stem, found[-1]))
     return found

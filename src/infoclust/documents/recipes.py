@@ -23,7 +23,7 @@ from infoclust.documents.neighbor_clustering import NeighborClustering
 from infoclust.documents.preparation import Prepared
 from infoclust.documents.profiles import Profiles, typical_rows
 from infoclust.documents.result import DocumentClusters, Predictor, digest
-from infoclust.documents.tree import merge_tree
+from infoclust.documents.tree import merge_tree, nearby_documents
 from infoclust.generative.clustering import GenerativeClustering
 from infoclust.kl.clustering import KLClustering
 from infoclust.kl.information import cluster_joint
@@ -59,8 +59,8 @@ def cluster_documents(
         model. The others are the course's methods at their defaults: "kl", "generative", "gemini"
         (on sentence embeddings) and "consensus" (the paper's LSA, LDA and RCNN).
     random_state : the seed.
-    embedder : for "best" and "gemini": a sentence model's name or folder, or an object with `encode`
-        or `transform`. None takes an English or a multilingual model, as the texts need.
+    embedder : for "best" and "gemini": a sentence model's name or folder, or an object with
+        `encode` or `transform`. None takes an English or a multilingual model, as the texts need.
     embeddings : for the same methods, a (texts, width) array of your own to use instead.
     stop_words : words to ignore. "auto" takes the function words of the languages that it finds,
         and "english" those of English. Or give a list of your own, or None.
@@ -102,6 +102,9 @@ def cluster_documents(
 
     labels = rename(found, clusters)
     profiles = Profiles.of(corpus, labels)
+    table = profiles.table.toarray()
+    if method in EMBEDDING_METHODS:
+        table = nearby_documents(corpus.embeddings, labels)
     return DocumentClusters(
         labels=corpus.expand(labels),
         confidence=confidence,
@@ -111,7 +114,7 @@ def cluster_documents(
             [prepared.texts[position] for position in corpus.first_indices[rows]]
             for rows in typical_rows(corpus, labels)
         ],
-        tree=merge_tree(profiles.table.toarray(), np.bincount(labels)),
+        tree=merge_tree(table, np.bincount(labels)),
         suggestion=suggestion,
         _profiles=profiles,
         _predictor=Predictor(model, clusters, prepared.boilerplate, placed),
@@ -122,16 +125,18 @@ def _fit(
     method: str, corpus: Corpus, k: int, cache_dir: str | Path | None
 ) -> tuple[BaseEstimator, Ints]:
     """Return a fitted model that takes texts, and its label for each of the caller's."""
+    model: BaseEstimator
     seed, counter, embedder = corpus.seed, corpus.vectorizer.counter, corpus.vectorizer.embedder
-    shared = {"stop_words": counter.stop_words, "random_state": seed}
     if method == "best":
-        model = NeighborClustering(k, embedder=embedder, **shared).fit_corpus(corpus)
-        return model, model.labels_
-    if method == "consensus":
-        model = ConsensusClustering(k, **shared)
-        return model, model.fit_corpus(corpus, model.views).labels_
-    if method == "fast":
-        model = ConsensusClustering(k, views=("kl", "lsa"), network="linear", **shared)
+        model = NeighborClustering(
+            k, embedder=embedder, stop_words=counter.stop_words, random_state=seed
+        )
+        return model, model.fit_corpus(corpus).labels_
+    if method in ("consensus", "fast"):
+        model = ConsensusClustering(k, stop_words=counter.stop_words, random_state=seed)
+        if method == "consensus":
+            return model, model.fit_corpus(corpus, model.views).labels_
+        model.set_params(views=("kl", "lsa"), network="linear")
         with ignoring(ViewSetAsideWarning):  # this recipe counts on it where LSA is weak
             return model, model.fit_corpus(corpus, model.views).labels_
 

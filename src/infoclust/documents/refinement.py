@@ -40,7 +40,12 @@ class Classifier:
     log_probs: Floats
 
     def scores(self, corpus: Corpus) -> Floats:
-        blocks, n = [corpus.embeddings, corpus.lsa], len(self.points)
+        blocks = (
+            [corpus.embeddings, corpus.lsa] if len(self.projection.centers) > 1 else [corpus.lsa]
+        )
+        n, width = self.points.shape
+        if blocks[0].shape[1] != width:
+            raise ValueError(f"Expected embeddings of width {width}, got {blocks[0].shape[1]}.")
         columns = nearest(
             self.projection.points(blocks), self.points, min(self.n_neighbors + 1, n)
         )[1]
@@ -48,6 +53,13 @@ class Classifier:
         own = normalize(self.projection.features(blocks) @ self.stretch)
         by_features = closeness(mix(own, average @ self.neighborhoods), self.centers)
         return np.asarray(by_features + _WORD_WEIGHT * (_word_rows(corpus.counts) @ self.log_probs))
+
+    def confidence(self, scores: Floats) -> Floats:
+        """Return, from 0 to 1, how far each document's best score is ahead of its second."""
+        if scores.shape[1] == 1:
+            return np.ones(len(scores))
+        second, best = np.partition(scores, -2)[:, -2:].T.astype(float)
+        return np.asarray(np.tanh(2 * (best - second) / _spread(self.centers)))
 
 
 def refine(graph: Graph, counts: Sparse, labels: Ints) -> tuple[Classifier, Ints]:
@@ -77,14 +89,13 @@ def refine(graph: Graph, counts: Sparse, labels: Ints) -> tuple[Classifier, Ints
         scores = closeness(smooth, centers) + _WORD_WEIGHT * evidence
         if len(np.unique(best := scores.argmax(1))) < k:
             break  # a further round would lose a cluster
-        labels, shares = best, probabilities(scores, centers)
+        labels, shares = best, softmax(scores / (_TEMPERATURE * _spread(centers)), axis=1)
     about_neighbors = graph.projection, graph.points, neighborhoods, graph.n_neighbors
     return Classifier(*about_neighbors, stretch, centers, log_probs), labels
 
 
-def probabilities(scores: Floats, centers: Floats) -> Floats:
-    """Return p(cluster | document)."""
-    return np.asarray(softmax(scores / (_TEMPERATURE * centers.var(0).sum() + 1e-6), axis=1))
+def _spread(centers: Floats) -> float:
+    return float(centers.var(0).sum()) + 1e-6
 
 
 def _word_rows(counts: Sparse) -> Sparse:

@@ -81,7 +81,8 @@ class DocumentClusters:
     confidence : (documents,) from 0 to 1. It ranks documents; it is not a calibrated probability.
     names, top_words : for each cluster, a name of its own, and its ten most telling words.
     typical_documents : for each cluster, up to three distinct texts from its centre.
-    tree : how the clusters merge, as a SciPy linkage matrix. Its heights are the nats lost.
+    tree : how the clusters merge, as a SciPy linkage matrix. Its heights are the nats lost about
+        the words or, where the method has embeddings, about the documents near each cluster.
     suggestion : with n_clusters="auto", the evidence for the number chosen; else None.
     """
 
@@ -131,7 +132,7 @@ class DocumentClusters:
         check_counts(n_clusters=n_clusters)
         if n_clusters > len(self.names):
             raise ValueError(
-                f"Cannot cut {len(self.names)} clusters into {n_clusters}, since a cut only merges. "
+                f"Cannot cut {len(self.names)} clusters into {n_clusters}: a cut only merges. "
                 f"Call cluster_documents with n_clusters={n_clusters}."
             )
         nodes = cut_groups(self.tree, n_clusters)

@@ -1,11 +1,15 @@
 """A tree over clusters, built by merging the two whose merger loses least information."""
 
 import numpy as np
-from scipy.special import entr
+from scipy.special import entr, softmax
+from sklearn.preprocessing import normalize
 
+from infoclust._utils.arrays import sample_rows
 from infoclust._utils.types import Floats, Ints
+from infoclust.kl.information import cluster_joint
 
 _MOST_COLUMNS = 2000  # rarer ones are pooled, which keeps a tree of hundreds of clusters quick
+_TEMPERATURE = 0.35
 
 
 def merge_tree(table: Floats, sizes: Ints) -> Floats:
@@ -25,7 +29,7 @@ def merge_tree(table: Floats, sizes: Ints) -> Floats:
 
     def losses(t: int, others: Ints) -> Floats:
         merged = _weighted_entropy(joint[others] + joint[t])
-        return np.maximum(merged - entropies[others] - entropies[t], 0)
+        return np.asarray(merged - entropies[others] - entropies[t]).clip(0)
 
     costs = np.full((k, k), np.inf)
     for t in range(k):
@@ -41,6 +45,17 @@ def merge_tree(table: Floats, sizes: Ints) -> Floats:
         (others,) = np.nonzero(np.isfinite(costs[s]))
         costs[s, others] = costs[others, s] = losses(s, others)
     return tree
+
+
+def nearby_documents(embeddings: Floats, labels: Ints) -> Floats:
+    """Return each cluster as a distribution over documents: p(x|t) ~ exp(cos(t, x) / 0.35).
+
+    Related clusters of short texts share few words, but they do lie near the same documents.
+    """
+    points = normalize(embeddings - embeddings.mean(0))
+    centers = normalize(cluster_joint(points, labels, int(labels.max()) + 1))
+    some = points[sample_rows(len(points), _MOST_COLUMNS, np.random.default_rng(0))]
+    return np.asarray(softmax(centers @ some.T / _TEMPERATURE, axis=1))
 
 
 def cut_groups(tree: Floats, n_groups: int) -> Ints:

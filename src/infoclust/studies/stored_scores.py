@@ -86,8 +86,7 @@ def exact_scores(scorer: Any, texts: list[str]) -> tuple[Floats, bool]:
 
 def rebuild(name: str, cache_dir: Path | None) -> None:
     """Score a data set with the live model, and replace its file."""
-    from huggingface_hub import hf_hub_download
-
+    from infoclust._nn.hub import model_file
     from infoclust.generative.language_model import load_language_model
     from infoclust.generative.scorer import QueryScorer
 
@@ -102,7 +101,7 @@ def rebuild(name: str, cache_dir: Path | None) -> None:
         "origin": {
             "load_dataset": {"name": name} | SAMPLES[name],
             "texts_sha256": _digest(data.data),
-            "revision": Path(hf_hub_download(model, "config.json")).parent.name,
+            "revision": Path(model_file(model, "config.json")).parent.name,
             "arithmetic": load_language_model(model, scorer.precision, scorer.device).precision,
             "credit": data.description,
         },

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from statistics import median
 
 import numpy as np
@@ -64,32 +65,41 @@ def find_boilerplate(texts: Sequence[str]) -> list[str]:
         if len(rows) < max(least, 0 if n_words >= _LONG else _LEAST_SHARE * len(sample)):
             continue
         alone = sum(repeats[text] for text in {passage, passage.rstrip("".join(_STOPS))})
-        if n_words < _RUN and alone > 0.1 * sum(repeats[sample[row]] for row in rows):
+        if n_words < _LONG and alone > 0.1 * sum(repeats[sample[row]] for row in rows):
             continue
         shortened = {row: _pattern(passage).sub(" ", rests[row]) for row in rows}
-        if median(map(_count_words, shortened.values())) >= _OWN_WORDS:
+        is_there = any(text != rests[row] for row, text in shortened.items())
+        if is_there and median(map(_count_words, shortened.values())) >= _OWN_WORDS:
             passages.append(passage)
             rests = [shortened.get(row, text) for row, text in enumerate(rests)]
     return passages
 
 
 def remove_boilerplate(text: str, passages: Sequence[str]) -> str:
-    """Return `text` without the `passages`; but whole, if it has nothing else to say."""
+    """Return `text` without the `passages`.
+
+    If nothing is left, a long footer was all that it had. But a text made of short passages alone,
+    such as "Thank you.", stays whole.
+    """
     if not passages:
         return text
-    rest = " ".join(text.split())
+    rest, had_footer = " ".join(text.split()), False
     for passage in passages:
         if passage in rest:
             rest = _pattern(passage).sub(" ", rest)
-    return " ".join(rest.split()) if has_content(rest) else text
+            had_footer = had_footer or _count_words(passage) >= _LONG
+    if has_content(rest):
+        return " ".join(rest.split())
+    return "" if had_footer or _LETTER.search(rest) else text
 
 
 def _runs(text: str) -> Iterator[tuple[str, int, int]]:
     """Yield the words, start and end of every long run, short sentence and opening greeting."""
-    words, first = list(_WORD.finditer(text)), 0
+    words, first, line = list(_WORD.finditer(text)), 0, 0  # where the sentence and the line begin
     for last, word in enumerate(words):
         gap = text[word.end() : words[last + 1].start()] if last + 1 < len(words) else "\n"
-        starts = [last + 1 - _RUN] if last + 1 >= _RUN else []
+        starts = [last + 1 - _RUN] if last + 1 - line >= _RUN else []
+        line = last + 1 if "\n" in gap else line
         is_greeting = first == 0 and last < _GREETING and word[0].endswith(_COMMAS)
         if is_greeting or "\n" in gap or word[0].endswith(_STOPS):
             starts += [first] if last + 1 - first < _RUN else []
@@ -101,22 +111,24 @@ def _runs(text: str) -> Iterator[tuple[str, int, int]]:
 def _passages(
     text: str, runs: list[tuple[str, int, int]], spread: Counter[str], least: float
 ) -> set[str]:
-    """Join the recurring runs that overlap and recur about equally often."""
+    """Join the recurring runs that touch and recur about equally often."""
     spans: list[list[int]] = []
     for words, start, end in runs:
         if (count := spread[words]) < least:
             continue
-        if spans and start < spans[-1][1] and 0.8 < count / spans[-1][2] < 1.25:
+        if spans and not text[spans[-1][1] : start].strip() and 0.8 < count / spans[-1][2] < 1.25:
             spans[-1][:2] = min(start, spans[-1][0]), end
         else:
             spans.append([start, end, count])
     return {" ".join(text[start:end].split()) for start, end, _ in spans}
 
 
+@lru_cache(maxsize=_MOST_PASSAGES)
 def _pattern(passage: str) -> re.Pattern[str]:
     """Match `passage`, but not inside a longer word of a script that has spaces."""
     return re.compile(rf"(?<![A-Za-zÀ-ӿ]){re.escape(passage)}(?![a-zß-ӿ])")
 
 
+@lru_cache(maxsize=_MOST_PASSAGES)
 def _count_words(text: str) -> int:
     return sum(_LETTER.search(word) is not None for word in _WORD.findall(text))

@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Set
 from html.entities import html5
 
@@ -29,13 +30,14 @@ _NON_ANSWERS = frozenset(
 )
 _LONGEST_NON_ANSWER = 40  # characters, with its punctuation
 EMOJI = r"[\p{Emoji}--\p{ASCII}--\p{Emoji_Modifier}--[©®™]]"
+_EMOJI = regex.compile(rf"[{EMOJI}--\p{{Regional_Indicator}}]", regex.VERSION1)
 _CONTENT = regex.compile(rf"[\p{{L}}\p{{N}}{EMOJI}]", regex.VERSION1)
 _FILLER = regex.compile(rf"[^\p{{L}}\p{{M}}\p{{N}}{EMOJI}]+", regex.VERSION1)
 # A text that merely mentions <div> is not HTML. One that closes a tag or breaks a line is.
 _HTML = re.compile(r"</[a-z]\w{0,12}>|<(?:br|hr) ?/?>|<(?:img|a|p|div|span|font) [\w-]+=", re.I)
 _ENTITY = re.compile(r"&#?\w{1,31};")
 _CUT_ENTITY = re.compile(r" ?(?<![&\w])(#\d{2,4};|quot;|amp;)")  # some feeds lose the ampersand
-_LINK = re.compile(r"(?:\b(?:https?|ftp)://|\bwww\.|\bmailto:)[!#-;=?-~]+", re.I)
+_LINK = re.compile(r"(?:\b(?:https?|ftp)://|\bwww\.|\bmailto:)[!#-;=?-~]+", re.I | re.ASCII)
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}\.[\w.-]{2,200}", re.ASCII)
 
 
@@ -65,6 +67,19 @@ def plain_text(text: str) -> str:
     if "@" in text:
         text = _ADDRESS.sub(" ", text)
     return text.strip() if has_content(text) else ""
+
+
+def name_emoji(text: str) -> str:
+    """Replace each emoji by its name.
+
+    >>> name_emoji("So good👍")
+    'So good thumbs up sign '
+    """
+    return text if text.isascii() else str(_EMOJI.sub(_emoji_name, text))
+
+
+def _emoji_name(emoji: re.Match[str]) -> str:
+    return f" {unicodedata.name(emoji[0], '').lower()} "
 
 
 def _character(entity: re.Match[str]) -> str:

@@ -112,7 +112,7 @@ class Corpus:
     def first_indices(self) -> Ints:
         """Where each text first stands among the caller's."""
         rows, first = np.unique(self.inverse_indices, return_index=True)
-        return first[rows != UNASSIGNED]
+        return np.asarray(first[rows != UNASSIGNED])
 
     @cached_property
     def counts(self) -> Sparse:

@@ -22,6 +22,9 @@ from infoclust.text.language import find_languages
 
 _PASSAGES = 3  # of a long document
 _WIDEST = 10_000
+# The languages on which the multilingual model was trained.
+_ITS_LANGUAGES = """ar bg bs ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko
+ku lt lv mk mn mr ms my nb nl nn no pl pt ro ru sk sl sq sr sv th tr uk ur vi zh"""
 
 
 @runtime_checkable
@@ -44,7 +47,7 @@ def choose_embedder(choice: EmbedderChoice, texts: Sequence[str]) -> Embedder:
         return SentenceEmbedder(choice, max_passages=_PASSAGES)
     if choice is None:
         if (languages := find_languages(texts)) == ["en"]:
-            return SentenceEmbedder(max_passages=_PASSAGES)
+            return SentenceEmbedder(max_passages=_PASSAGES, spell_emoji=True)
         logging.getLogger("infoclust").warning(
             f"Languages found: {', '.join(languages)}. Embedding with {MULTILINGUAL_MODEL}."
         )
@@ -61,6 +64,12 @@ def choose_embedder(choice: EmbedderChoice, texts: Sequence[str]) -> Embedder:
             fitted: Embedder = clone(choice).fit(texts)
             return fitted
     return choice
+
+
+def may_not_read(embedder: Embedder | None, texts: Sequence[str]) -> bool:
+    """Say whether this is the multilingual model, on a language that it was not trained on."""
+    is_default = isinstance(embedder, SentenceEmbedder) and embedder.model == MULTILINGUAL_MODEL
+    return is_default and find_languages(texts)[0] not in _ITS_LANGUAGES.split()
 
 
 def embed(

@@ -16,6 +16,7 @@ from infoclust._utils.arrays import distinct_texts
 from infoclust._utils.row_cache import EMBEDDINGS_FILE, RowCache
 from infoclust._utils.types import Floats
 from infoclust._utils.validation import check_counts, check_texts
+from infoclust.text.cleaning import name_emoji
 
 if TYPE_CHECKING:
     from infoclust._nn.minilm import MiniLM
@@ -37,6 +38,7 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
         A plain language model, such as BERT or GPT-2, gives the mean of its last hidden states.
     max_tokens : the length of a passage, if it is to be shorter than the model allows.
     max_passages : how many passages of a long text are read. Their vectors are averaged.
+    spell_emoji : replace each emoji by its English name. The default model has no tokens for them.
     device : a torch device; "auto" is a CUDA GPU if there is one.
     cache_dir : a folder in which to keep vectors, so that a repeated or interrupted run goes on
         from there.
@@ -50,6 +52,7 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
         *,
         max_tokens: int | None = None,
         max_passages: int = 1,
+        spell_emoji: bool = False,
         device: str = "auto",
         cache_dir: str | Path | None = None,
         n_jobs: int | None = None,
@@ -58,6 +61,7 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
         self.model = model
         self.max_tokens = max_tokens
         self.max_passages = max_passages
+        self.spell_emoji = spell_emoji
         self.device = device
         self.cache_dir = cache_dir
         self.n_jobs = n_jobs
@@ -86,8 +90,10 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
         return 1 - read / total if (total := sum(map(len, documents))) else 0.0
 
     def _checked(self, texts: Iterable[str]) -> list[str]:
-        """Return the texts with single spaces, and without the half emoji that tokenizers refuse."""
-        documents = [" ".join(text.split()) for text in check_texts(texts)]
+        """Return the texts with single spaces, and no lone surrogate, which tokenizers refuse."""
+        documents = check_texts(texts)
+        documents = list(map(name_emoji, documents)) if self.spell_emoji else documents
+        documents = [" ".join(text.split()) for text in documents]
         if not documents:
             raise ValueError("There are no documents.")
         check_counts(max_tokens=1 if self.max_tokens is None else self.max_tokens)

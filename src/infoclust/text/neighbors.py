@@ -30,7 +30,7 @@ def nearest(points: Floats, anchors: Floats, count: int) -> tuple[Floats, Ints]:
 
 @numba.njit(nogil=True, cache=True)
 def _keep_highest(values: Floats, highest: Floats, columns: Ints) -> None:
-    """Fill each row of `highest` in falling order. One pass beats a partition several times over."""
+    """Fill each row of `highest` in falling order. One pass is far quicker than a partition."""
     for i in range(len(values)):
         highest[i] = least = -np.inf
         for j in range(values.shape[1]):
