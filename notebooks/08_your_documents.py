@@ -98,7 +98,7 @@ if not path:
 # %%
 with warnings.catch_warnings(record=True) as notices:
     warnings.simplefilter("always")
-    table = read_table(source)
+    table = read_table(source, has_column=text_column or None)
     column = find_texts(table, text_column or None)
 print(*(notice.message for notice in notices), sep="\n")
 texts = column.tolist()

@@ -197,7 +197,8 @@ by_halves.rename_axis("clusters").round(2)
 # 1 deep inside a cluster, and near 0 on a border. We average it over the posts.
 #
 # No one sign is enough: stability, for one, favours very few clusters. `suggest_n_clusters`
-# measures all three for each $k$, with quicker clusterings than ours, and takes the $k$ with the highest
+# measures all three for each $k$, with quicker clusterings than ours, and takes the $k$ with
+# the highest
 #
 # $$\text{score} = Q \cdot \sqrt{\text{stability} \cdot \text{silhouette}}.$$
 

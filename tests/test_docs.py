@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = ["interface", "gemini", "consensus", "data", "files", "reproductions"]
+PAGES = ["interface", "gemini", "consensus", "documents", "data", "files", "reproductions"]
 
 
 @pytest.mark.parametrize("page", ["README.md", *(f"docs/{page}.md" for page in PAGES)])

@@ -179,3 +179,11 @@ def test_your_own_embedder(cluster, tiny_model):
     Path("empty").mkdir()
     status, _, error = cluster(*words, "empty")
     assert status == 1 and "Could not load the sentence model 'empty'" in error
+
+
+@pytest.mark.parametrize("name", ["one.csv", "one.xlsx"])
+def test_naming_the_text_column_settles_the_header(cluster, documents, name):
+    write_table(pd.DataFrame({"Why did you choose us?": documents}), name)
+    assert "--header-row" in cluster(name, "-k", "2")[2]
+    status, out, _ = cluster(name, "-k", "2", "--text-column", "Why did you choose us?")
+    assert status == 0 and "Read 6 documents" in out

@@ -1,5 +1,6 @@
 import pickle
 
+import numpy as np
 import pytest
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import roc_auc_score
@@ -116,3 +117,30 @@ def test_bad_input_is_refused_before_a_model_loads(arguments, message, monkeypat
     monkeypatch.delattr(sentence_models, "_load")
     with pytest.raises(ValueError, match=message):
         cluster_documents(*arguments)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("seed", range(30))
+def test_what_holds_for_any_small_corpus(seed):
+    rng, words = np.random.default_rng(seed), ["cat", "bank", "oil", "gas", "the", "it", "12", "🐈"]
+    texts = [
+        "cat",
+        "oil",
+        "gas",
+        *(" ".join(rng.choice(words, rng.integers(4))) for _ in range(seed)),
+    ]
+    method, k = (
+        ["best", "best", "fast", "kl"][seed % 4],
+        int(rng.integers(1, sum(map(bool, texts)) + 1)),
+    )
+    places = {text: rng.normal(size=1 + seed % 3) for text in texts}
+    vectors = [places[text] for text in texts] if method == "best" else None
+    result = cluster_documents(texts, k if seed % 5 else "auto", method, embeddings=vectors)
+    assert (result.labels >= 0).tolist() == list(map(bool, texts))
+    assert (result.predict(texts, embeddings=vectors) == result.labels).all()
+    assert result.sizes.min() > 0 and (np.diff(result.sizes) <= 0).all()
+    assert len(set(result.names)) == len(result.sizes) == len(result.tree) + 1
+    assert (
+        np.isfinite(result.tree).all()
+        and 0 <= result.confidence.min() <= result.confidence.max() <= 1
+    )

@@ -44,7 +44,8 @@ def main(arguments: Namespace) -> None:
 def _cluster_file(arguments: Namespace) -> None:
     """Check everything that can be checked, then cluster, and write the table before the report."""
     source, report = arguments.file.expanduser(), arguments.report
-    table = read_table(source, **{name: getattr(arguments, name) for name in _READING_OPTIONS})
+    reading = {name: getattr(arguments, name) for name in _READING_OPTIONS}
+    table = read_table(source, has_column=arguments.text_column, **reading)
     column = find_texts(table, arguments.text_column, all_rows=arguments.all_rows)
     texts, out = column.tolist(), arguments.out or _default_output(source)
     stop_words = _stop_words(arguments.stop_words)

@@ -18,7 +18,7 @@ def load_labelled(
 
     In a folder of text files, each class is a sub-folder. `sample` is as in `load_dataset`.
     """
-    table = read_table(path)
+    table = read_table(path, has_column=label_column)
     if path.is_dir():
         table[label_column] = table.pop("file").str.extract("^([^/]*)/", expand=False)
     labels = find_texts(table, label_column, all_rows=True).str.strip()

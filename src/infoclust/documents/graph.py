@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 from scipy.cluster.hierarchy import ward
 from scipy.spatial.distance import squareform
 from sklearn.preprocessing import normalize
@@ -131,9 +131,9 @@ def whitening(scatter: Floats, shrinkage: float) -> Floats:
 
     `shrinkage` adds that multiple of the mean scatter to every direction, so that none blows up.
     """
-    size = len(scatter)
-    padded = scatter / (np.trace(scatter) / size + 1e-9) + shrinkage * np.eye(size)
-    return np.asarray(linalg.inv(linalg.cholesky(padded)), dtype=np.float32)
+    values, vectors = np.linalg.eigh(scatter.astype(np.float64))
+    values = values.clip(0)  # rounding can leave a small negative one
+    return np.asarray(vectors / np.sqrt(values / (values.mean() + 1e-4) + shrinkage), np.float32)
 
 
 def _joined(blocks: list[Floats], centers: list[Floats]) -> Floats:

@@ -19,7 +19,11 @@ _NAMES = {"tab": "\t", r"\t": "\t", "none": _ONE_COLUMN}
 
 
 def read_delimited(
-    text: str, header_row: int | None, delimiter: str | None, quotes: bool | None
+    text: str,
+    header_row: int | None,
+    delimiter: str | None,
+    quotes: bool | None,
+    has_column: str | None = None,
 ) -> pd.DataFrame:
     """Read a text as a table of strings. An option that is None is worked out from the text.
 
@@ -35,7 +39,7 @@ def read_delimited(
     if is_spaced := bool(top) and header_row != 0 and _is_spaced(top[0]):
         notify("Passed over the spaces after each delimiter, since the header has them too.")
     rows = list(_split(text, delimiter, quotes, skip_spaces=is_spaced))
-    header, body = split_header(without_blanks(rows), header_row)
+    header, body = split_header(without_blanks(rows), header_row, has_column)
     _check_widths(header or body[0], body)
     if quotes is None:
         _check_joined_lines(body, delimiter)

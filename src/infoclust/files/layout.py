@@ -5,7 +5,7 @@ from statistics import mode
 
 import pandas as pd
 
-from infoclust.files.cells import SAMPLE_ROWS, Row, is_blank, is_heading
+from infoclust.files.cells import SAMPLE_ROWS, Row, is_blank, is_heading, is_number
 from infoclust.files.headers import is_evident_header, is_likely_header
 from infoclust.files.notices import counted, notify
 
@@ -28,7 +28,9 @@ def count_titles(rows: list[Row]) -> int:
     return int(rows[1].line > rows[0].line + 1 and is_evident_header(rows[1:]))
 
 
-def split_header(rows: list[Row], header_row: int | None) -> tuple[Row | None, list[Row]]:
+def split_header(
+    rows: list[Row], header_row: int | None, has_column: str | None = None
+) -> tuple[Row | None, list[Row]]:
     """Return the header and the rows under it. `header_row` is its line, 0 for none, or unknown."""
     if header_row == 0:
         return None, rows
@@ -36,7 +38,8 @@ def split_header(rows: list[Row], header_row: int | None) -> tuple[Row | None, l
     if header_row and header_row not in lines:
         raise ValueError(f"line {header_row} is blank or starts no row: check --header-row.")
     start = lines.index(header_row) if header_row else count_titles(rows)
-    if not header_row and not is_evident_header(rows[start:]):
+    is_named = has_column in rows[start].cells and not is_number(has_column)
+    if not (header_row or is_named or is_evident_header(rows[start:])):
         options = "Use --header-row N if the header is on line N, or --no-header if there is none."
         if not is_likely_header(rows[start:]):
             raise ValueError(f"{rows[start]} could be the header or a row of data. {options}")

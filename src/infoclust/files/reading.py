@@ -29,6 +29,7 @@ def read_table(
     no_header: bool = False,
     delimiter: str | None = None,
     quotes: bool | None = None,
+    has_column: str | None = None,
 ) -> pd.DataFrame:
     """Read a file or a folder as a DataFrame.
 
@@ -47,6 +48,7 @@ def read_table(
     no_header : True if there is no header. The columns are then called "1", "2" and so on.
     delimiter : the character between cells, or "tab", or "none" if each line is one text.
     quotes : True if quotes enclose cells, and False if they are ordinary characters.
+    has_column : the name of a column. If the first row holds it, that row is the header.
     """
     path = Path(path).expanduser()
     suffix = path.suffix.lower()
@@ -62,7 +64,7 @@ def read_table(
         if path.is_dir():
             table = read_folder(path, encoding)
         elif suffix in WORKBOOKS:
-            table = read_workbook(path, sheet, header_row)
+            table = read_workbook(path, sheet, header_row, has_column)
         elif suffix == ".parquet":
             table = _parquet(path)
         elif suffix in JSON_LINES:
@@ -73,7 +75,7 @@ def read_table(
         else:
             text = _text(path, encoding)
             delimiter = delimiter or ("\t" if suffix == ".tsv" and "\t" in text else None)
-            table = read_delimited(text, header_row, delimiter, quotes)
+            table = read_delimited(text, header_row, delimiter, quotes, has_column)
         if table.empty:
             raise ValueError("it holds no rows of data.")
     except (MemoryError, Warning):

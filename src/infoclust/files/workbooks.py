@@ -17,10 +17,12 @@ from infoclust.files.notices import FileNotice
 from infoclust.files.origin import Origin
 
 
-def read_workbook(path: Path, sheet: str | None, header_row: int | None) -> pd.DataFrame:
+def read_workbook(
+    path: Path, sheet: str | None, header_row: int | None, has_column: str | None = None
+) -> pd.DataFrame:
     """Read the named sheet, or the only one that holds anything."""
     sheet, rows = _read_sheet(path, sheet)
-    header, body = split_header(without_blanks(rows), header_row)
+    header, body = split_header(without_blanks(rows), header_row, has_column)
     origin = Origin.of([path])
     if path.suffix.lower() == ".xlsx":
         line = header.line if header else 0
