@@ -19,7 +19,7 @@
 # **What do these methods find in real news text, and how do they compare?**
 #
 # You need only know what clustering is: sorting things into groups without being told the groups.
-# The notebook runs in about two minutes on a laptop, once it has downloaded the stories (38 MB) and
+# The notebook runs in two to five minutes on a laptop, once it has downloaded the stories (38 MB) and
 # two language models (400 MB).
 
 # %% tags=["parameters"]
@@ -228,6 +228,8 @@ run("consensus", consensus, earlier=sum(seconds[name] for name in members))
 show("consensus", None)
 
 # %% [markdown]
+# A consensus need not beat its better member: [lesson 7](07_consensus.ipynb) shows when it does.
+#
 # ## The one call to remember
 #
 # For everyday use there is `cluster_documents`. Its default method, `"best"`, is none of the four

@@ -32,7 +32,7 @@ text_column = None
 label_column = "label"
 seeds = None  # how many, or a list; None is 1 when quick, and 2 when full
 seed = 0  # draws the samples
-n_documents = None  # the most from each corpus; None is 120 when quick, and 1,000 when full
+n_documents = None  # the most from each corpus; None is 120 when quick, and 1,500 when full
 methods = None  # a list of the names below; None is all
 
 # %%
@@ -63,7 +63,7 @@ plots.use_style()
 study = Study(scale, seeds, quick_seeds=1, full_seeds=2)
 TEXT_SETS = ["reuters8", "r2", "r5", "agnews", "20newsgroups", "switchboard", "stackoverflow"]
 TEXT_SETS += ["banking77"]
-sample = {"n_samples": n_documents or study.pick(120, 1000), "random_state": seed}
+sample = {"n_samples": n_documents or study.pick(120, 1500), "random_state": seed}
 if not (dataset or study.is_full):
     sample |= {"classes": ["acq", "crude", "earn", "trade"], "balanced": True}
 sources = dataset or study.pick("reuters8", TEXT_SETS)

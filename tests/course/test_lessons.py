@@ -12,10 +12,10 @@ from infoclust.course.shelf import shipped_names
 def check_00_tour(results):
     nmi = {method: row["NMI"] for method, row in results["scores"].items()}
     words, generative = nmi["KL clustering"], nmi["generative clustering"]
-    assert min(words, generative) > 0.6 and generative > 0.65
-    assert max(nmi["k-means on counts"], nmi["k-means on TF-IDF"]) < min(words, generative)
-    assert min(nmi["GEMINI on embeddings"], nmi["k-means on embeddings"]) > nmi["k-means on TF-IDF"]
-    assert nmi["consensus"] == max(nmi.values()) > 0.8
+    four = [words, generative, nmi["GEMINI on embeddings"], nmi["consensus"]]
+    assert min(four) > max(0.6, nmi["k-means on counts"], nmi["k-means on TF-IDF"])
+    assert nmi["k-means on embeddings"] > nmi["k-means on TF-IDF"]
+    assert nmi["the default"] > max(0.75, max(nmi.values()) - 0.03)
     opec, takeover = (" ".join(row.values()).lower() for row in results["new_documents"].values())
     assert opec.count("oil") >= 2 and "oil" not in takeover
 

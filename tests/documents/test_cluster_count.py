@@ -1,13 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import silhouette_score
+from sklearn.metrics import adjusted_rand_score, silhouette_score
 from sklearn.preprocessing import normalize
 
 from infoclust import cluster_documents, suggest_n_clusters
 from infoclust._nn import sentence_models
 from infoclust.documents.cluster_count import _levels
-from infoclust.documents.count_scores import silhouette
+from infoclust.documents.count_scores import adjusted_rand, silhouette
 
 
 def nested(n_groups, n_each, size, seed=0):
@@ -49,9 +49,11 @@ def test_levels_are_good_and_far_apart():
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_the_silhouette_is_that_of_scikit_learn(seed):
+def test_the_silhouette_and_the_rand_index_are_those_of_scikit_learn(seed):
     rng = np.random.default_rng(seed)
     labels = np.r_[rng.integers(4, size=60), 4]  # the last cluster has one row
+    for other in (labels, labels % 2, rng.integers(7, size=61), 0 * labels):
+        assert adjusted_rand(labels, other) == pytest.approx(adjusted_rand_score(labels, other))
     rows = normalize(rng.normal(size=(61, 5)) + np.eye(5)[labels])
     assert silhouette(rows, labels) == pytest.approx(
         silhouette_score(rows, labels, metric="cosine")

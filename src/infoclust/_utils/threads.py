@@ -8,14 +8,19 @@ thread to arrive saves a setting, and the last to leave puts it back.
 
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache
+from typing import TypeVar
 
 import scipy.linalg  # noqa: F401  # SciPy has a BLAS of its own, which must be loaded to be found
+from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 _ignored: ContextVar[tuple[type[Warning], ...]] = ContextVar("ignored", default=())
 
 
@@ -91,10 +96,16 @@ def ignoring(category: type[Warning]) -> Iterator[None]:
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """Leave the cores to torch: the idle threads of NumPy's BLAS would spin on them.
+    """Leave the cores to torch or to other threads: the BLAS's idle ones would spin on them.
 
     Threads take turns here. Otherwise the first to finish would lift the limit for the others, and
     their rounding would depend on when it did.
     """
     with keeping_settings(), _blas_turn, _blas().limit(limits=1):
         yield
+
+
+def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """Map `function` on every core. For small matrices that beats giving the cores to the BLAS."""
+    with one_blas_thread(), ThreadPoolExecutor(cpu_count()) as pool:
+        return list(pool.map(function, items))

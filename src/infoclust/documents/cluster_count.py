@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from infoclust._utils.arrays import sample_rows
-from infoclust._utils.threads import keeping_settings
+from infoclust._utils.threads import keeping_settings, one_blas_thread
 from infoclust._utils.types import Seed, Sparse
 from infoclust._utils.validation import check_choice, check_counts, warn_caller
 from infoclust.documents import EMBEDDING_METHODS, METHODS
@@ -22,7 +22,7 @@ from infoclust.text.language import StopWords
 
 CANDIDATES = (*range(2, 9), 10, 12, 14, 17, 20, 24, 29, 35, 42, 50, 60, 72, 86, 105, 125, 150, 180)
 CANDIDATES += (220, 260, 320, 400, 500)
-_SAMPLE, _SMALLEST_MEAN_SIZE = 4000, 4
+_SAMPLE, _SHUFFLED_SAMPLE, _SMALLEST_MEAN_SIZE = 4000, 600, 4
 _LEVELS, _LEVELS_APART, _GOOD_LEVEL = 3, 2.5, 0.6  # how many, by what factor, and how good
 _LEAST_LEAD, _LEAST_LEAD_BY_WORDS = 0.15, 0.04  # over the score of shuffled documents
 
@@ -99,6 +99,7 @@ def check_n_clusters(n_clusters: object) -> None:
         check_counts(n_clusters=n_clusters)
 
 
+@one_blas_thread()
 def choose_n_clusters(
     corpus: Corpus, uses_embeddings: bool, candidates: Iterable[int] | None = None
 ) -> Suggestion:
@@ -122,8 +123,11 @@ def choose_n_clusters(
 
     if uses_embeddings:
         blocks, least_lead = [corpus.embeddings, corpus.lsa], _LEAST_LEAD
+        few = max(_SHUFFLED_SAMPLE, max(candidates) + 1)
         measure = partial(by_neighbors, blocks)
-        measure_chance = partial(by_neighbors, [rng.permuted(rows, axis=0) for rows in blocks])
+        measure_chance = partial(
+            by_neighbors, [rng.permuted(rows, axis=0)[:few] for rows in blocks]
+        )
     else:
         measure, least_lead = partial(by_words, corpus.counts), _LEAST_LEAD_BY_WORDS
         measure_chance = partial(by_words, _shuffled(corpus.counts, rng))

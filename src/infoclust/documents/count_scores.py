@@ -1,18 +1,19 @@
 """How well a corpus parts into each number of clusters, judged without labels."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import adjusted_rand_score
 
-from infoclust._utils.arrays import sample_rows
-from infoclust._utils.threads import ignoring
+from infoclust._utils.arrays import number_by_size, sample_rows
+from infoclust._utils.threads import ignoring, in_threads
 from infoclust._utils.types import Floats, Ints, Sparse
 from infoclust.consensus.agreement import reliability
 from infoclust.documents.graph import Graph, WardStarts, cluster_means, nearest_mean
 from infoclust.kl.clustering import KLClustering
 
-_NEIGHBORS, _HALVES, _K_MEANS_STEPS = 14, 4, 3
+_NEIGHBORS, _HALVES, _K_MEANS_STEPS = 14, 3, 2
 _DEALS = 3  # how often each document's words are dealt into two halves
 _PAST_THE_PEAK = 0.6  # of the best score so far
 
@@ -26,21 +27,22 @@ def by_neighbors(blocks: list[Floats], candidates: list[int], seed: int) -> pd.D
     n, rng = len(blocks[0]), np.random.default_rng(seed)
     graph = Graph.of(blocks, min(int(0.9 * np.sqrt(n)), _NEIGHBORS))
     rows = graph.smoothed(graph.features)
-    whole, size = WardStarts(rows, np.arange(n)), max(n // 2, *candidates)
-    halves = [WardStarts(rows, sample_rows(n, size, rng)) for _ in range(_HALVES)]
-    found = {}
-    for k in candidates:
+    size = max(n // 2, *candidates)
+    samples = [np.arange(n), *(sample_rows(n, size, rng) for _ in range(_HALVES))]
+    whole, *halves = in_threads(partial(WardStarts, rows), samples)
+
+    def measure(k: int) -> dict[str, float]:
         labels = whole.labels(k)
         for _ in range(_K_MEANS_STEPS):
-            labels = np.unique(
-                nearest_mean(rows, cluster_means(rows, labels)), return_inverse=True
-            )[1]
+            labels = number_by_size(nearest_mean(rows, cluster_means(rows, labels)))
         flows = graph.flows(labels)
-        found[k] = {
+        return {
             "modularity": np.trace(flows) - flows.sum(0) @ flows.sum(1),
-            "stability": np.mean([adjusted_rand_score(labels, half.labels(k)) for half in halves]),
+            "stability": float(np.mean([adjusted_rand(labels, half.labels(k)) for half in halves])),
             "silhouette": silhouette(rows, labels),
         }
+
+    found = dict(zip(candidates, in_threads(measure, candidates), strict=True))
     measures = pd.DataFrame(found, dtype=float).T.clip(lower=0)
     return measures.assign(score=measures.eval("modularity * (stability * silhouette) ** 0.5"))
 
@@ -60,6 +62,16 @@ def by_words(counts: Sparse, candidates: list[int], seed: int) -> pd.DataFrame:
         if k >= 50 and found[k]["score"] < _PAST_THE_PEAK * max(f["score"] for f in found.values()):
             break
     return pd.DataFrame(found, dtype=float).T
+
+
+def adjusted_rand(first: Ints, second: Ints) -> float:
+    """Return the adjusted Rand index, ten times sooner than scikit-learn, which checks more."""
+    together, in_first, in_second, pairs = (
+        np.square(np.bincount(labels), dtype=float).sum() - len(labels)
+        for labels in (first * (second.max() + 1) + second, first, second, 0 * first)
+    )
+    by_chance, most = in_first * in_second / pairs, (in_first + in_second) / 2
+    return float((together - by_chance) / (most - by_chance)) if most > by_chance else 1.0
 
 
 def silhouette(rows: Floats, labels: Ints) -> float:

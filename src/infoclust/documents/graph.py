@@ -15,7 +15,7 @@ from infoclust.text.neighbors import nearest, shares_at
 
 _WIDTH = 128  # principal components
 _LSA_WEIGHT = 0.4
-_FEW_DOCUMENTS = 1000  # with fewer, the directions in which neighbours differ are mostly noise
+_FEW_DOCUMENTS = 2500  # with fewer, the directions in which neighbours differ are mostly noise
 OWN_SHARE = 0.4  # of a document's smoothed features; the rest comes from its neighbours
 
 
@@ -59,7 +59,13 @@ class Graph:
         links = shares_at(rank_weights(n, count), nearest(points, points, count)[1], n)
         links = sparse.csr_array(links + links.T)
 
-        axes = randomized_svd(rows, min(_WIDTH, *rows.shape), n_iter=2, random_state=0)[2].T
+        axes = randomized_svd(
+            rows,
+            min(_WIDTH, *rows.shape),
+            n_iter=2,
+            power_iteration_normalizer="none",
+            random_state=0,
+        )[2].T
         rows = rows @ axes
         gaps = rows - normalize(links, "l1") @ rows
         stretch = whitening(gaps.T @ gaps, _FEW_DOCUMENTS / n)

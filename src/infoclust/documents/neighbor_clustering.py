@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from infoclust._utils.arrays import by_size, number_by_size, positions, sample_rows
 from infoclust._utils.k_means import k_means
-from infoclust._utils.threads import ignoring, keeping_settings
+from infoclust._utils.threads import ignoring, in_threads, keeping_settings, one_blas_thread
 from infoclust._utils.types import Floats, Ints, Seed, Sparse
 from infoclust._utils.validation import check_enough_rows, check_texts, draw_seed, warn_of_fewer
 from infoclust.consensus.agreement import reliability, trusted
@@ -90,6 +90,7 @@ class NeighborClustering(ClusterMixin, BaseEstimator):
         corpus.use_embedder(self.embedder, self.cache_dir)
         return self.fit_corpus(corpus)
 
+    @one_blas_thread()
     def fit_corpus(self, corpus: Corpus) -> Self:
         """Do the work of `fit`, on texts that are already counted and embedded."""
         self.suggestion_, wanted = None, self.n_clusters
@@ -145,11 +146,15 @@ def _best_run(graph: Graph, counts: Sparse, k: int, seed: int) -> tuple[Classifi
     """Refine a few different starts, and keep the one that says most about the neighbours."""
     smooth = graph.smoothed(graph.features)
     sample = sample_rows(len(smooth), max(_WARD_ROWS, 2 * k), np.random.default_rng(seed))
-    starts = [WardStarts(smooth, sample).labels(k)]
-    if k <= _MOST_FOR_K_MEANS:
+
+    def run(rows: Floats | None) -> tuple[Classifier, Ints]:
         with ignoring(ConvergenceWarning):
-            starts += [k_means(rows, k, seed, n_init=3) for rows in (smooth, graph.points)]
-    runs = (refine(graph, counts, number_by_size(start)) for start in starts)
+            start = (
+                WardStarts(smooth, sample).labels(k) if rows is None else k_means(rows, k, seed, 2)
+            )
+        return refine(graph, counts, number_by_size(start))
+
+    runs = in_threads(run, [None, graph.points, smooth] if k <= _MOST_FOR_K_MEANS else [None])
     return max(runs, key=lambda run: round(mutual_information(graph.flows(run[1])), 6))
 
 

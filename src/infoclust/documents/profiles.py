@@ -17,7 +17,7 @@ from infoclust.text.phrases import Phrase, phrases, spell
 TOP_WORDS, TYPICAL = 10, 3
 _CANDIDATES = 30  # telling words from which a name is built
 _NAME_WORDS = 3  # a name stops growing once it has so many
-_TEXTS_READ, _CHARACTERS_READ, _PHRASES_KEPT = 150, 600, 400  # for the phrases of one cluster
+_TEXTS_READ, _CHARACTERS_READ, _PHRASES_KEPT = 80, 400, 400  # for the phrases of one cluster
 _LEAST_SHARE = 0.25  # of the texts that hold a word, for a longer phrase to stand in for it
 _WEAK = regex.compile(r"\d+|\p{Han}|\p{Hiragana}+")  # numbers, and what is seldom a whole word
 

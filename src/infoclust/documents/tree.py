@@ -61,9 +61,10 @@ def nearby_documents(embeddings: Floats, labels: Ints) -> Floats:
 def cut_groups(tree: Floats, n_groups: int) -> Ints:
     """Return, for each leaf of a linkage matrix, the node above it when `n_groups` remain."""
     n = len(tree) + 1
-    tops = np.arange(2 * n - n_groups)
-    for node in range(len(tops) - 1, n - 1, -1):
-        tops[tree[node - n, :2].astype(int)] = tops[node]
+    tops = np.arange(2 * n - n_groups)  # first each node's parent, then its grandparent, and so on
+    tops[tree[: n - n_groups, :2].astype(int)] = tops[n:, None].copy()
+    while not np.array_equal(above := tops[tops], tops):
+        tops = above
     return tops[:n]
 
 

@@ -7,11 +7,12 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import gen_batches
 
 from infoclust._utils.arrays import sample_rows
+from infoclust._utils.threads import in_threads
 from infoclust._utils.types import Floats, Ints, Sparse
 
 MAX_ANCHORS = 20_000  # neighbours are sought among so many documents, which keeps time linear
 NEIGHBORS = 20
-_POINTS_AT_ONCE = 512
+_POINTS_AT_ONCE = 256
 
 
 def joint_points(lsa: Floats, embeddings: Floats) -> Floats:
@@ -23,8 +24,11 @@ def nearest(points: Floats, anchors: Floats, count: int) -> tuple[Floats, Ints]:
     """Return each point's `count` highest dot products with the anchors, and those anchors."""
     products = np.empty((len(points), count), np.result_type(points, anchors))
     columns = np.empty((len(points), count), np.int32)
-    for rows in gen_batches(len(points), _POINTS_AT_ONCE):
+
+    def fill(rows: slice) -> None:
         _keep_highest(points[rows] @ anchors.T, products[rows], columns[rows])
+
+    in_threads(fill, gen_batches(len(points), _POINTS_AT_ONCE))
     return products, columns
 
 
