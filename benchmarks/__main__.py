@@ -19,6 +19,7 @@ NAMES = (
     "gemini_scale",
     "consensus",
     "topics",
+    "topics_scale",
 )
 
 if __name__ == "__main__":

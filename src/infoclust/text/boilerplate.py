@@ -12,11 +12,11 @@ import regex
 from infoclust._utils.arrays import sample_rows
 from infoclust.text.cleaning import has_content
 
-_SAMPLE, _ENDS = 1000, 1500  # documents, and characters at either end of each
+_SAMPLE, _HEAD, _TAIL = 400, 400, 1500  # documents, and characters at the two ends of each
 _RUN = 8  # words: a run so long may recur anywhere, and a shorter one only as a whole sentence
 _GREETING = 5  # the most words before the comma of "Dear Sir or Madam,"
 _LEAST_DOCUMENTS, _LEAST_SHARE = 4, 0.1
-_LONG, _LEAST_SHARE_IF_LONG = 20, 0.02  # nobody repeats twenty words by chance
+_LONG, _LEAST_SHARE_IF_LONG = 15, 0.02  # nobody repeats fifteen words by chance
 _OWN_WORDS = 3  # what a document must typically keep, or else the passage was its content
 _MOST_PASSAGES = 100
 # In scripts without spaces, each character stands for a word.
@@ -42,7 +42,7 @@ def find_boilerplate(texts: Sequence[str]) -> list[str]:
     sample = [
         distinct[row] for row in sample_rows(len(distinct), _SAMPLE, np.random.default_rng(0))
     ]
-    ends = [t if len(t) < 2 * _ENDS else f"{t[:_ENDS]}\n{t[-_ENDS:]}" for t in sample]
+    ends = [t if len(t) < _HEAD + _TAIL else f"{t[:_HEAD]}\n{t[-_TAIL:]}" for t in sample]
     runs = [list(_runs(text)) for text in ends]
     spread = Counter(words for found in runs for words in {words for words, _, _ in found})
     least = max(_LEAST_DOCUMENTS, _LEAST_SHARE_IF_LONG * len(sample))
