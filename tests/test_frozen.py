@@ -10,10 +10,13 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 import transformers
 from sklearn.base import clone
 
-from infoclust import QueryScorer
+from infoclust import QueryScorer, SentenceEmbedder
+from infoclust._nn import ENGLISH_MODEL, sentence_models
+from infoclust._nn.minilm import MiniLM
 from infoclust.cli import main
 
 FOLDER = Path(__file__).parent / "frozen/3824e0a"
@@ -41,6 +44,8 @@ def test_a_result_describes_and_predicts_as_it_did(name, tmp_path):
             assert np.asarray(getattr(result, part)).tolist() == EXPECTED[name][part]
         assert result.predict(NEW).tolist() == EXPECTED[name]["predict"]
         assert result.summary()["name"].tolist() == EXPECTED[name]["names"]
+        assert result.predict(["", None]).tolist() == [-1, -1]
+        assert result.cut(2).sizes.sum() == len(TEXTS) and all(result.cut(2).names)
 
 
 @pytest.mark.parametrize("name", ON_TEXTS)
@@ -103,3 +108,26 @@ def test_a_run_is_still_written_in_format_1(tmp_path):
     assert fresh["format"] == stored["format"] == 1
     assert {k: type(v) for k, v in fresh.items()} == {k: type(v) for k, v in stored.items()}
     assert fresh["versions"].keys() >= stored["versions"].keys()
+
+
+WITH_TREE = FOLDER.with_name("5298e3d")
+
+
+@pytest.mark.parametrize("method", ["best", "fast", "kl", "gemini"])
+def test_a_result_with_a_tree_predicts_and_cuts_as_it_did(method):
+    expected = json.loads((WITH_TREE / "expected.json").read_text())[method]
+    result = joblib.load(WITH_TREE / f"{method}.joblib")
+    assert result.predict(expected["new"]).tolist() == expected["predict"]
+    assert result.cut(2).predict(expected["new"]).tolist() == expected["cut"]
+    assert (result.names, result.suggestion.levels) == (expected["names"], expected["levels"])
+    assert result.boilerplate == ["Kind regards"]
+
+
+def test_stored_embeddings_are_found_again(tmp_path, monkeypatch):
+    shutil.copy(WITH_TREE / "embeddings.sqlite", tmp_path)
+    stored = json.loads((WITH_TREE / "expected.json").read_text())["embeddings"]
+    model = MiniLM(ENGLISH_MODEL, torch.float32, torch.device("cpu"))  # as it was computed
+    monkeypatch.setattr(sentence_models, "_load", lambda *_: model)
+    monkeypatch.delattr(MiniLM, "encode")
+    found = SentenceEmbedder(cache_dir=tmp_path).transform(NEW[:2])
+    np.testing.assert_allclose(found[:, :8], stored, atol=1e-6)

@@ -1,8 +1,7 @@
-"""Write the files of the commit that added `NeighborClustering`. Never run it with a later one."""
+"""Write the files in 5298e3d/. Run it with that commit installed, and never with a later one."""
 
 import json
 import shutil
-import sys
 import tempfile
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from save_3824e0a import NEW, TEXTS
 from infoclust import SentenceEmbedder, cluster_documents
 
 if __name__ == "__main__":
-    folder, expected = Path(__file__).parent / sys.argv[1], {}
+    folder, expected = Path(__file__).parent / "5298e3d", {}
     folder.mkdir()
     texts = [*(f"{text}\nKind regards" for text in TEXTS), "n/a", "Where is it?"]
     for method in ("best", "fast", "kl", "gemini"):
