@@ -1,7 +1,7 @@
 """cluster_documents on 20,000 and 200,000 short texts whose embeddings exist, in a new process.
 
-A text is two StackOverflow titles of one tag, and its embedding is the mean of theirs. The number of
-clusters is not given. Memory includes the texts and the embeddings.
+A text is two StackOverflow titles of one tag, and its embedding is the mean of theirs. The number
+of clusters is not given. Memory includes the texts and the embeddings.
 """
 
 import numpy as np
