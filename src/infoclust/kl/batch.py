@@ -1,16 +1,14 @@
 """The batch solver: k-means' two steps, with KL divergence in place of squared distance."""
 
-from typing import Any
-
 import numpy as np
 from scipy.special import entr
 
-from infoclust._utils.types import Ints
+from infoclust._utils.types import Ints, Matrix
 from infoclust.kl.information import cluster_joint, cross_entropy, row_entropies
 
 
 def batch_run(
-    joint: Any, n_clusters: int, max_iter: int, rng: np.random.Generator
+    joint: Matrix, n_clusters: int, max_iter: int, rng: np.random.Generator
 ) -> tuple[Ints, int]:
     """Alternate assignments and centroids from random rows; return labels and the steps taken.
 

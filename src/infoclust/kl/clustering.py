@@ -1,10 +1,11 @@
 """The estimator around the two solvers."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from joblib import Parallel, delayed
+from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.preprocessing import normalize
@@ -13,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from infoclust._utils.arrays import UNASSIGNED, sample_rows
 from infoclust._utils.threads import keeping_settings
-from infoclust._utils.types import Floats, Ints, Seed
+from infoclust._utils.types import Floats, Ints, Matrix, Seed, Sparse
 from infoclust._utils.validation import (
     check_choice,
     check_counts,
@@ -103,7 +104,9 @@ class KLClustering(ClusterMixin, BaseEstimator):
         self.random_state = random_state
 
     @keeping_settings()
-    def fit(self, X: Any, y: None = None, sample_weight: Any = None) -> Self:
+    def fit(
+        self, X: ArrayLike | Sparse, y: None = None, sample_weight: ArrayLike | None = None
+    ) -> Self:
         """Cluster the counts `X`, dense or sparse; `sample_weight` is p(x), uniform by default."""
         self.check_parameters()
         rows = self._distributions(X, reset=True)
@@ -136,7 +139,7 @@ class KLClustering(ClusterMixin, BaseEstimator):
         return self
 
     @keeping_settings()
-    def predict(self, X: Any) -> Ints:
+    def predict(self, X: ArrayLike | Sparse) -> Ints:
         """Assign new rows of counts, each on its own, by the solver's rule.
 
         That is the nearest centre in KL for "batch". For "sequential" it is the cheapest merge,
@@ -170,7 +173,7 @@ class KLClustering(ClusterMixin, BaseEstimator):
         check_choice("solver", self.solver, SOLVERS)
         check_seed(self.random_state)
 
-    def _distributions(self, X: Any, reset: bool) -> Any:
+    def _distributions(self, X: ArrayLike | Sparse, reset: bool) -> Sparse:
         """Return p(y|x) as a canonical CSR array that shares no memory with `X`."""
         refuse_texts(X, "Expected counts, got texts: use WordCounter().fit_transform(texts).")
         refuse_non_numbers(X)
@@ -182,7 +185,7 @@ class KLClustering(ClusterMixin, BaseEstimator):
         rows.eliminate_zeros()
         return sparse.csr_array(normalize(rows, "l1", copy=False))
 
-    def _best_run(self, joint: Any, k: int) -> tuple[Floats, int]:
+    def _best_run(self, joint: Sparse, k: int) -> tuple[Floats, int]:
         """Return p(t, y) and the number of passes for the best of the restarts."""
         rng, n = np.random.default_rng(draw_seed(self.random_state)), joint.shape[0]
         if self.solver == "batch":
@@ -207,7 +210,7 @@ class KLClustering(ClusterMixin, BaseEstimator):
                 labels, _ = sequential_run(joint, mended, k, self.max_iter, tol, rng)
         return cluster_joint(joint, labels, k), steps
 
-    def _restarts(self, joint: Any, k: int, rng: np.random.Generator) -> tuple[Ints, int]:
+    def _restarts(self, joint: Matrix, k: int, rng: np.random.Generator) -> tuple[Ints, int]:
         def run(rng: np.random.Generator) -> tuple[float, Ints, int]:
             if self.solver == "batch":
                 labels, steps = batch_run(joint, k, self.max_iter, rng)
@@ -220,17 +223,18 @@ class KLClustering(ClusterMixin, BaseEstimator):
                 )
             return mutual_information(cluster_joint(joint, labels, k)), labels, steps
 
-        worth_threads = sparse.issparse(joint) and joint.nnz * k > 50_000  # BLAS has its own
+        # Dense products use the threads of the BLAS already.
+        worth_threads = not isinstance(joint, np.ndarray) and joint.nnz * k > 50_000
         runs = Parallel(n_jobs=self.n_jobs if worth_threads else 1, prefer="threads")(
             delayed(run)(child) for child in rng.spawn(self.n_init)
         )
         _, labels, steps = max(runs, key=lambda result: round(result[0], 12))
         return labels, steps
 
-    def _predict(self, rows: Any) -> Ints:
+    def _predict(self, rows: Sparse) -> Ints:
         return self._assign(rows, self.cluster_centers_ * self.cluster_weights_[:, None])
 
-    def _assign(self, rows: Any, table: Floats) -> Ints:
+    def _assign(self, rows: Sparse, table: Floats) -> Ints:
         """Label `rows` against the clusters p(t, y), ignoring words that no cluster has."""
         if not (seen := table.any(0)).all():
             rows, table = rows[:, seen], table[:, seen]
@@ -249,7 +253,7 @@ class KLClustering(ClusterMixin, BaseEstimator):
         return tags
 
 
-def _check_weights(sample_weight: Any, n_rows: int) -> Floats:
+def _check_weights(sample_weight: ArrayLike | None, n_rows: int) -> Floats:
     if sample_weight is None:
         return np.ones(n_rows)
     weights: Floats = check_array(
@@ -264,7 +268,7 @@ def _check_weights(sample_weight: Any, n_rows: int) -> Floats:
     return weights
 
 
-def _merge_repeats(rows: Any, weights: Floats) -> tuple[Ints, Floats]:
+def _merge_repeats(rows: Sparse, weights: Floats) -> tuple[Ints, Floats]:
     """Return the position and the total p(x) of each distinct row that has words and weight.
 
     Rows are told apart, and ordered, by one fixed random projection. So repeats always share
@@ -279,7 +283,7 @@ def _merge_repeats(rows: Any, weights: Floats) -> tuple[Ints, Floats]:
     return usable[first], masses / masses.sum()
 
 
-def _compress(X: Floats) -> Any:
+def _compress(X: Floats) -> Sparse:
     """Convert to CSR directly: scipy's route through coordinates takes five times the memory."""
     present = X != 0
     index = np.int32 if X.size < 2**31 else np.int64
@@ -288,7 +292,7 @@ def _compress(X: Floats) -> Any:
     return sparse.csr_array((X[present], columns, starts), shape=X.shape)
 
 
-def _scale_rows(rows: Any, factors: Floats) -> Any:
+def _scale_rows(rows: Sparse, factors: Floats) -> Sparse:
     """Multiply each row of a CSR array in place, in slices so that no second copy is made."""
     for low in range(0, len(factors), 512):
         starts = rows.indptr[low : low + 513]

@@ -3,28 +3,26 @@
 `joint` is always the matrix p(x, y): rows are documents, and all its entries sum to 1.
 """
 
-from typing import Any
-
 import numba
 import numpy as np
 from scipy import sparse
 from scipy.special import entr, rel_entr
 
-from infoclust._utils.types import Floats, Ints
+from infoclust._utils.types import Floats, Ints, Matrix, Sparse
 
 # Stands in for a probability of zero, so that a missing word costs very much but not infinity.
 FLOOR = 1e-100
 
 
 def cluster_joint(
-    joint: Any, labels: Ints, n_clusters: int, weights: Floats | None = None
+    joint: Matrix, labels: Ints, n_clusters: int, weights: Floats | None = None
 ) -> Floats:
     """Return p(t, y), of shape (clusters, words): the sum of each cluster's rows of p(x, y).
 
     With `weights` p(x), the rows are p(y|x) instead.
     """
     weights = np.ones(len(labels)) if weights is None else np.asarray(weights, dtype=float)
-    if not sparse.issparse(joint):
+    if isinstance(joint, np.ndarray):
         members = weights, labels, np.arange(len(labels) + 1)
         return np.asarray(sparse.csc_array(members, (n_clusters, len(labels))) @ joint)
     table = np.zeros((n_clusters, joint.shape[1]))
@@ -32,7 +30,7 @@ def cluster_joint(
     return table
 
 
-def csr_parts(rows: Any) -> tuple[Ints, Ints, Floats]:
+def csr_parts(rows: Sparse) -> tuple[Ints, Ints, Floats]:
     """Take a CSR array apart, in one set of types so that each loop is compiled only once."""
     words = rows.indices.astype(np.int32, copy=False).view(np.uint32)
     return rows.indptr.astype(np.int64), words, rows.data.astype(float, copy=False)
@@ -56,14 +54,14 @@ def mutual_information(table: Floats) -> float:
     return max(0.0, float(rel_entr(table, np.outer(table.sum(1), table.sum(0))).sum()))
 
 
-def cross_entropy(rows: Any, centers: Floats) -> Floats:
+def cross_entropy(rows: Matrix, centers: Floats) -> Floats:
     """Return -sum_y rows[x, y] log centers[t, y]: KL[row || centre] plus the row's entropy."""
     return np.asarray(rows @ -np.log(np.maximum(centers, FLOOR)).T)
 
 
-def row_entropies(rows: Any) -> Floats:
+def row_entropies(rows: Matrix) -> Floats:
     """Return -sum_y u log u over each row of a dense or CSR matrix."""
-    if sparse.issparse(rows):
+    if not isinstance(rows, np.ndarray):
         terms = sparse.csr_array((entr(rows.data), rows.indices, rows.indptr), shape=rows.shape)
         return np.asarray(terms.sum(1))
     return np.asarray(entr(rows).sum(1))

@@ -1,11 +1,9 @@
 """Mend the fault that moving single rows cannot: two subjects joined, and another cut in two."""
 
-from typing import Any
-
 import numpy as np
 from scipy.special import entr
 
-from infoclust._utils.types import Floats, Ints
+from infoclust._utils.types import Floats, Ints, Sparse
 from infoclust.kl.information import cluster_joint, mutual_information, row_entropies
 from infoclust.kl.sequential import sequential_run
 
@@ -13,7 +11,7 @@ _TRIED, _PASSES = 2, 5  # clusters to split, and passes over the rows of each
 _LEAST_GAIN = 0.01  # of I(T;Y): anything less is not worth another run
 
 
-def split_and_merge(joint: Any, labels: Ints, k: int, rng: np.random.Generator) -> Ints | None:
+def split_and_merge(joint: Sparse, labels: Ints, k: int, rng: np.random.Generator) -> Ints | None:
     """Split a loose cluster and merge the closest two; return the labels if they are better."""
     table = cluster_joint(joint, labels, k)
     in_rows = np.bincount(labels, row_entropies(joint) - entr(joint.sum(1)), k)

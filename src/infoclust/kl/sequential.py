@@ -8,19 +8,22 @@ of I(T;Y) (Slonim, Friedman and Tishby 2002). Only the row's own words enter the
 f(b) is kept in a table, so a row costs one logarithm per word and cluster.
 """
 
-from typing import Any
-
 import numba
 import numpy as np
 
-from infoclust._utils.types import Floats, Ints
+from infoclust._utils.types import Floats, Ints, Sparse
 from infoclust.kl.information import cluster_joint, csr_parts
 
 _compiled = numba.njit(nogil=True, cache=True, fastmath={"contract"}, error_model="numpy")
 
 
 def sequential_run(
-    joint: Any, labels: Ints, n_clusters: int, max_iter: int, tol: float, rng: np.random.Generator
+    joint: Sparse,
+    labels: Ints,
+    n_clusters: int,
+    max_iter: int,
+    tol: float,
+    rng: np.random.Generator,
 ) -> tuple[Ints, int]:
     """Improve `labels` until a pass moves at most a share `tol` of the rows of the CSR `joint`.
 
@@ -35,14 +38,14 @@ def sequential_run(
     return labels, step
 
 
-def cheapest_merge(joint: Any, clusters: Floats) -> Ints:
+def cheapest_merge(joint: Sparse, clusters: Floats) -> Ints:
     """Return for each row of the CSR `joint` the row of p(t, y) that it joins at least loss."""
     labels = np.full(joint.shape[0], -1, dtype=np.int64)
     _sweep(*_rows(joint), _table(clusters), np.arange(len(labels)), labels, labels[:0])
     return labels
 
 
-def _rows(joint: Any) -> tuple[Ints, Ints, Floats, Floats]:
+def _rows(joint: Sparse) -> tuple[Ints, Ints, Floats, Floats]:
     """Return the rows as `_sweep` takes them: the parts of the CSR array, and their totals."""
     return *csr_parts(joint), joint.sum(1)
 

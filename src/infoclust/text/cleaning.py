@@ -33,10 +33,11 @@ EMOJI = r"[\p{Emoji}--\p{ASCII}--\p{Emoji_Modifier}--[©®™]]"
 _EMOJI = regex.compile(rf"[{EMOJI}--\p{{Regional_Indicator}}]", regex.VERSION1)
 _CONTENT = regex.compile(rf"[\p{{L}}\p{{N}}{EMOJI}]", regex.VERSION1)
 _FILLER = regex.compile(rf"[^\p{{L}}\p{{M}}\p{{N}}{EMOJI}]+", regex.VERSION1)
+_ASCII_FILLER = bytes(c for c in range(128) if not chr(c).isalnum())
 # A text that merely mentions <div> is not HTML. One that closes a tag or breaks a line is.
 _HTML = re.compile(r"</[a-z]\w{0,12}>|<(?:br|hr) ?/?>|<(?:img|a|p|div|span|font) [\w-]+=", re.I)
 _ENTITY = re.compile(r"&#?\w{1,31};")
-_CUT_ENTITY = re.compile(r" ?(?<![&\w])(#\d{2,4};|quot;|amp;)")  # some feeds lose the ampersand
+_CUT_ENTITY = re.compile(r" (#\d{2,4};|quot;|amp;)")  # some feeds lose the ampersand
 _LINK = re.compile(r"(?:\b(?:https?|ftp)://|\bwww\.|\bmailto:)[!#-;=?-~]+", re.I | re.ASCII)
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}\.[\w.-]{2,200}", re.ASCII)
 
@@ -57,12 +58,12 @@ def plain_text(text: str) -> str:
     ['Tom & I', 'see', '', '']
     """
     if ";" in text:
-        text = _CUT_ENTITY.sub(r"&\1", text)
+        text = _CUT_ENTITY.sub(r"&\1", f" {text}")
         for _ in range(2):  # feeds often escape a text that was escaped already
             text = _ENTITY.sub(_character, text)
     if "<" in text and _HTML.search(text):
         text = turbohtml.parse(text.encode(errors="replace").decode()).to_text()
-    if ":" in text or "ww." in text:
+    if "://" in text or "ww." in text or "mailto:" in text:
         text = _LINK.sub(" ", text)
     if "@" in text:
         text = _ADDRESS.sub(" ", text)
@@ -90,6 +91,9 @@ def _character(entity: re.Match[str]) -> str:
 def has_content(text: str) -> bool:
     """Say whether `text` has a letter, a digit or an emoji, and is not a stock non-answer."""
     if len(text := text.strip()) > _LONGEST_NON_ANSWER:
-        return _CONTENT.search(text) is not None
+        return text[0].isalnum() or _CONTENT.search(text) is not None
+    if text.isascii():  # the same as below, several times sooner
+        bare = text.lower().encode().translate(None, _ASCII_FILLER).decode()
+        return bool(bare) and bare not in _NON_ANSWERS
     bare = _FILLER.sub("", text.lower())
     return bare not in _NON_ANSWERS and _CONTENT.search(bare) is not None

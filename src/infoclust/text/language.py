@@ -21,7 +21,10 @@ _SAMPLE, _CHARACTERS = 300, 300
 _LEAST_SHARE = 0.05  # of the texts, for a language to count
 # Varieties that the identifier often sees in headlines and other terse text of a larger language.
 _PARENTS = {"pcm": "en", "sco": "en", "wuu": "zh", "yue": "zh", "ary": "ar", "arz": "ar"}
-_PLAINLY_ENGLISH = re.compile(r"\b(?:the|and|of|my|you|it|this|that|with|from|how|what)\b", re.I)
+_PLAINLY_ENGLISH = re.compile(  # words that hardly occur in any other language
+    r"\b(?:the|and|of|my|you|your|it|this|that|with|from|how|what|why|where|when|which|there|"
+    r"have|does|would|should|please|can i|do i|i am|i'm|i need|i want|i was|is not)\b"
+)
 
 
 def find_languages(texts: Sequence[str]) -> list[str]:
@@ -32,7 +35,9 @@ def find_languages(texts: Sequence[str]) -> list[str]:
     """
     rows = sample_rows(len(texts), _SAMPLE, np.random.default_rng(0))
     sample = [start for row in rows if (start := texts[row][:_CHARACTERS]).strip()]
-    if sum(not _PLAINLY_ENGLISH.search(text) for text in sample) <= _LEAST_SHARE * len(sample):
+    if sum(not _PLAINLY_ENGLISH.search(text.lower()) for text in sample) <= _LEAST_SHARE * len(
+        sample
+    ):
         return ["en"]  # loading the identifier would take longer than counting most corpora
     guesses = map(_identifier().classify, [" ".join(sample), *sample])  # short texts tell little
     votes = Counter(_PARENTS.get(code, code) for code, probability in guesses if probability > 0.5)
