@@ -116,17 +116,17 @@ print(f"{same_group:.0%} of a post's neighbours are from its own group.")
 #
 # $$\tilde e_x \propto 0.4\, e_x + 0.6 \sum_{x', x''} p(x' \mid x)\, p(x'' \mid x')\, e_{x''}.$$
 #
-# The pictures show the cosine between every two of 400 posts, sorted by their true group.
+# The pictures show the cosine between every two of 100 posts, sorted by their true group.
 
 # %%
 smooth = normalize(0.4 * points + 0.6 * step @ (step @ points))
 assert np.mean(np.sum(smooth * graph.smoothed(points), axis=1)) > 0.999
 
-shown = np.argsort(group[:400], kind="stable")
+shown = np.argsort(group[:100], kind="stable")
 middles = np.bincount(group[shown]).cumsum() - np.bincount(group[shown]) / 2
 fig, axes = plt.subplots(1, 2, figsize=(10, 3.8), sharey=True)
 for ax, title, rows in zip(axes, ["As embedded", "Smoothed"], [points, smooth], strict=True):
-    image = ax.imshow(rows[shown] @ rows[shown].T, vmin=0, vmax=0.6)
+    image = ax.imshow(rows[shown] @ rows[shown].T, vmin=0, vmax=0.6, interpolation="nearest")
     ax.set(title=title, xticks=[], xlabel="the same posts")
 axes[0].set_yticks(middles, groups)
 fig.colorbar(image, ax=axes, label="cosine", extend="both")

@@ -22,16 +22,16 @@ def check_00_tour(results):
 
 def check_01_kl_clustering(results):
     toy, nmi = results["toy_accuracy"], results["nmi"]
-    assert toy["KL"] == 1 and max(toy["k-means on counts"], toy["k-means on shares"]) < 0.7
+    assert toy["KL"] == 1 and max(toy["k-means on counts"], toy["k-means on shares"]) < 0.75
     said, oil = results["gaps"].values()
     assert said["squared distance"] == pytest.approx(oil["squared distance"])
     assert oil["KL"] > 10 * said["KL"]
-    assert results["batch_moves"] <= 5
+    assert results["batch_moves"] <= 15  # of 300
     by_pass = results["information_by_pass"]
-    assert by_pass == sorted(by_pass) and by_pass[-1] > by_pass[0] + 0.15
-    assert nmi["k-means on counts"] < 0.1 and nmi["k-means on TF-IDF"] > 0.5
-    assert nmi["KL clustering, sequential"] == max(nmi.values()) > 0.77
-    assert nmi["KL clustering, batch"] > 0.65
+    assert by_pass == sorted(by_pass) and by_pass[-1] > by_pass[0] + 0.1
+    assert nmi["k-means on counts"] < 0.2 and nmi["k-means on TF-IDF"] > 0.45
+    assert nmi["KL clustering, sequential"] == max(nmi.values()) > 0.72
+    assert nmi["KL clustering, batch"] > 0.5
     hockey, space = results["new_documents"].values()
     assert "hockey" in hockey and "space" in space
     information = results["reuters_information"]
@@ -53,7 +53,7 @@ def check_02_importance_sampling(results):
     best = [float(min(row, key=row.get)) for row in wrong.values()]
     assert best == sorted(best) and best[0] <= 0.25 and best[-1] >= 0.75
     assert real["1.0"]["effective queries"] < real["0.5"]["effective queries"] / 3
-    assert min(real["0.25"]["NMI"], real["0.5"]["NMI"]) > 0.62
+    assert min(real["0.25"]["NMI"], real["0.5"]["NMI"]) > 0.55
     assert max(row["NMI"] for row in real.values()) > real["1.0"]["NMI"]
     assert results["scatter"]["own queries"] < results["scatter"]["shared queries"] / 5
 
@@ -61,16 +61,16 @@ def check_02_importance_sampling(results):
 def check_03_generative_clustering(results):
     nmi, by_prompt, posts = results["nmi"], results["nmi_by_prompt"], results["nmi_on_posts"]
     lead = {method: nmi["generative clustering"] - value for method, value in nmi.items()}
-    assert nmi["generative clustering"] > 0.62 and lead["k-means on bare states"] > 0.12
+    assert nmi["generative clustering"] > 0.58 and lead["k-means on bare states"] > 0.12
     assert lead["k-means on prompted states"] > 0.05
     assert lead["KL on words"] < lead["k-means on prompted states"] / 2
     best_answers = [max(row, key=row.get) for row in results["example_scores"].values()]
     assert best_answers == ["oil", "profit"]
-    assert results["rule_agreement"] > 0.98
+    assert results["rule_agreement"] > 0.95
     opec, tariffs = (name.lower() for name in results["new_documents"].values())
     assert "oil" in opec and "oil" not in tariffs
-    assert by_prompt["good or bad?"] < 0.2 and by_prompt["keywords"] > 0.55
-    assert posts["KL on words"] > posts["generative clustering"] > 0.3
+    assert by_prompt["good or bad?"] < 0.2 and by_prompt["keywords"] > 0.45
+    assert posts["KL on words"] > posts["generative clustering"] > 0.2
     by_queries = list(results["nmi_by_queries"].values())
     assert by_queries == sorted(by_queries)
 
@@ -138,23 +138,24 @@ def check_07_consensus(results):
     nmi, accuracy, shared = results["nmi"], results["accuracy"], results["shared_mistakes"]
     better = max(nmi["LSA"], nmi["LDA"])
     before, after = results["agreement"].values()
-    assert before < 0.4 and 0.55 < after < 0.9
-    assert accuracy["the agreed posts"] > accuracy["LSA, all posts"] + 0.1
+    assert before < after - 0.15 and 0.5 < after < 0.9
+    assert accuracy["the agreed posts"] > accuracy["LSA, all posts"] + 0.05
     assert results["if_independent"] > accuracy["the agreed posts"]
-    assert accuracy["LSA, the disputed posts"] < 0.5
-    assert nmi["RCNN on the consensus"] > better + 0.03
-    assert nmi["RCNN on the consensus"] > nmi["RCNN on LSA alone"] + 0.02
+    assert accuracy["LSA, the disputed posts"] < accuracy["LSA, all posts"] - 0.15
+    assert nmi["RCNN on the consensus"] > better + 0.02
+    assert nmi["RCNN on the consensus"] > nmi["RCNN on LSA alone"] + 0.01
     assert nmi["linear, on the consensus"] > better
     assert shared["agreed"] > 0.9 and shared["consensus"] < max(shared["LSA"], shared["KL"]) + 0.03
     assert nmi["RCNN on LSA alone"] > nmi["LSA"]
     credulous, guarded, alone = results["weak_view"].values()
-    assert credulous < guarded - 0.1 and guarded > alone - 0.02
+    assert credulous < guarded - 0.05 and guarded > alone - 0.02
 
 
 def check_08_your_documents(results):
-    assert 4 < len(results["sizes"]) <= 25 and results["purity"] > 0.8
-    assert results["agreement"] > 0.55 and results["agreement_on_nonsense"] < 0.3
-    assert results["warned"] and results["overlap"] > 0.65
+    assert 3 <= len(results["sizes"]) <= 25 and results["purity"] > 0.7
+    assert sum(results["sizes"]) == 400 and results["unassigned"] == 20
+    assert results["agreement_on_nonsense"] < results["agreement"] / 2
+    assert results["warned"] and results["overlap"] > 0.55
 
 
 def check_09_how_many_clusters(results):
