@@ -220,8 +220,9 @@ plots.plot_scores(nmi, "NMI with the true groups")
 plt.show()
 
 # %% [markdown]
-# The network alone helps a little, by smoothing over its teacher's stray mistakes. The pair does
-# clearly better, and beats both its members.
+# The network alone helps a little, by smoothing over its teacher's stray mistakes. The pair beats
+# both its members. How much it adds to the network alone depends on the second view: with a seed at
+# which LDA is far weaker than LSA, it adds nothing.
 #
 # ## Where it loses
 #

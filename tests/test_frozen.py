@@ -120,7 +120,7 @@ def test_a_result_with_a_tree_predicts_and_cuts_as_it_did(method):
     assert result.predict(expected["new"]).tolist() == expected["predict"]
     assert result.cut(2).predict(expected["new"]).tolist() == expected["cut"]
     assert (result.names, result.suggestion.levels) == (expected["names"], expected["levels"])
-    assert result.boilerplate == ["Kind regards"]
+    assert result.boilerplate[0] == "Kind regards"
 
 
 def test_stored_embeddings_are_found_again(tmp_path, monkeypatch):

@@ -94,3 +94,9 @@ def test_the_slow_methods_read_the_same_clean_texts(method, messages):
     cluttered = [f"<p>{text}</p><p>{FOOTER}</p>" if i % 2 else text for i, text in enumerate(texts)]
     plain, result = (cluster_documents(each, 3, method) for each in (texts, cluttered))
     assert result.boilerplate == [FOOTER] and (result.labels == plain.labels).all()
+
+
+def test_a_heading_that_goes_with_a_subject_is_read(messages):
+    headings = ["Billing issue:", "Shipping issue:", "Access issue:"]
+    texts = [f"{headings[t]} {text}\nKind regards" for text, t in zip(*messages, strict=True)]
+    assert cluster_documents(texts, 3, "kl").boilerplate == ["Kind regards"]

@@ -8,9 +8,12 @@ from statistics import median
 
 import numpy as np
 import regex
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics import roc_auc_score
 
 from infoclust._utils.arrays import sample_rows
 from infoclust.text.cleaning import has_content
+from infoclust.text.tokens import tokenize
 
 _SAMPLE, _HEAD, _TAIL = 400, 400, 1500  # documents, and characters at the two ends of each
 _RUN = 8  # words: a run so long may recur anywhere, and a shorter one only as a whole sentence
@@ -18,6 +21,7 @@ _GREETING = 5  # the most words before the comma of "Dear Sir or Madam,"
 _LEAST_DOCUMENTS, _LEAST_SHARE = 4, 0.1
 _LONG, _LEAST_SHARE_IF_LONG = 15, 0.02  # nobody repeats fifteen words by chance
 _OWN_WORDS = 3  # what a document must typically keep, or else the passage was its content
+_TELLING = 0.9  # the area under the ROC curve from which a passage goes with a subject
 _MOST_PASSAGES = 100
 # In scripts without spaces, each character stands for a word.
 _WORD = regex.compile(
@@ -30,8 +34,8 @@ _LETTER = re.compile(r"[^\W\d_]")
 def find_boilerplate(texts: Sequence[str]) -> list[str]:
     """Return the passages that many different texts add to what they have to say.
 
-    A passage is kept as content if it is often a whole text, as "Too expensive." is in a survey, or
-    if the texts that hold it say little else.
+    A passage is kept as content if it is often a whole text, as "Too expensive." is in a survey; if
+    it goes with a subject, as "Billing issue:" does; or if the texts that hold it say little else.
 
     >>> notes = ["my bill is wrong", "the box came late", "I cannot log in", "it was torn open"]
     >>> find_boilerplate([f"Dear team, {note}.\\nSent from my phone" for note in notes])
@@ -59,13 +63,15 @@ def find_boilerplate(texts: Sequence[str]) -> list[str]:
             row for row, text in enumerate(rests) if passage in text and search(text)
         ]
 
+    own = [remove_boilerplate(text, list(holders)) for text in rests]
     passages = []
     for passage in sorted(holders, key=lambda passage: (-len(holders[passage]), -len(passage))):
         rows, n_words = holders[passage], len(_WORD.findall(passage))
         if len(rows) < max(least, 0 if n_words >= _LONG else _LEAST_SHARE * len(sample)):
             continue
         alone = sum(repeats[text] for text in {passage, passage.rstrip("".join(_STOPS))})
-        if n_words < _LONG and alone > 0.1 * sum(repeats[sample[row]] for row in rows):
+        is_an_answer = alone > 0.1 * sum(repeats[sample[row]] for row in rows)
+        if n_words < _LONG and (is_an_answer or _marks_a_subject(rows, own)):
             continue
         shortened = {row: _pattern(passage).sub(" ", rests[row]) for row in rows}
         is_there = any(text != rests[row] for row, text in shortened.items())
@@ -91,6 +97,17 @@ def remove_boilerplate(text: str, passages: Sequence[str]) -> str:
     if has_content(rest):
         return " ".join(rest.split())
     return "" if had_footer or _LETTER.search(rest) else text
+
+
+def _marks_a_subject(holders: list[int], texts: list[str]) -> bool:
+    """Say whether the other words of the `texts` tell which of them hold a passage."""
+    if not 2 <= len(holders) <= len(texts) - 2:
+        return False
+    rows = TfidfVectorizer(analyzer=lambda text: ["", *tokenize(text)]).fit_transform(texts)
+    cosines, holds = (rows @ rows.T).toarray(), np.isin(range(len(texts)), holders)
+    np.fill_diagonal(cosines, np.nan)
+    leads = np.nanmean(cosines[:, holds], 1) - np.nanmean(cosines[:, ~holds], 1)
+    return bool(roc_auc_score(holds, leads.round(9)) > _TELLING)
 
 
 def _runs(text: str) -> Iterator[tuple[str, int, int]]:
