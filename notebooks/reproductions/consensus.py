@@ -126,6 +126,7 @@ show("published", PUBLISHED)
 # Each view is fitted once for each cluster count and seed. The second table reuses its labels.
 
 # %%
+warnings.filterwarnings("ignore", "View . .* did not vote")  # only their own labels are used here
 VIEWS = list(PUBLISHED.index[:5])
 TAUGHT = {
     method: method.removesuffix(" alone").split("-")

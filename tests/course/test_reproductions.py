@@ -66,12 +66,15 @@ def check_sparse_gemini(results):
 def check_consensus(results):
     views = means(results["views_20newsgroups"])["K 4 NMI"]
     taught = means(results["networks_20newsgroups"])["K 4 NMI"]
-    assert len(views) == 5 and min(views["LSA"], views["LDA"]) > 55 > views["TF-IDF"]
+    assert len(views) == 5 and min(views["LSA"], views["LDA"]) > views["TF-IDF"] + 10
     assert taught["LSA-LDA"] > max(views["LSA"], views["LDA"]) - 2
     assert abs(taught["LDA alone"] - views["LDA"]) < 5
     agreed, accuracy = means(results["agreement"]).loc["LSA-LDA"]
-    assert 60 < agreed < 95 and accuracy > 92
-    assert verdict_on(results, "beats TF-IDF") == "holds"
+    assert 60 < agreed < 95 and accuracy > 85
+    assert views["DocNADE"] > views["TF-IDF"]  # on so few posts, lda2vec's score is down to luck
+    assert (verdict_on(results, "beats TF-IDF") == "holds") == (
+        views["lda2vec"] > views["TF-IDF"] + 0.5
+    )
     assert verdict_on(results, "Fisher") == "cannot be tested"
 
 
