@@ -265,8 +265,8 @@ scores.round(2)
 
 # %% [markdown]
 # All four information methods beat k-means on words, and the default is at or near the top. Much of
-# GEMINI's score is owed to the embeddings, on which k-means does well too. The language models take far longer than
-# counting words. That time pays on some corpora and not on others, as
+# GEMINI's score is owed to the embeddings, on which k-means does well too. The language models
+# take far longer than counting words. That time pays on some corpora and not on others, as
 # [lesson 3](03_generative_clustering.ipynb) shows. Topics of very unequal size are harder:
 # [lesson 1](01_kl_clustering.ipynb) shows why.
 #

@@ -33,6 +33,7 @@ def test_what_has_nothing_to_read_is_unassigned(method, documents, finds_both_to
     assert result.n_unassigned == len(NOTHING) and not result.confidence[6:].any()
     assert f"unassigned (cluster -1): {len(NOTHING)}." in repr(result)
     assert "unassigned" in result._repr_html_()
+    assert result.label_names[5:7] == [result.names[result.labels[5]], "unassigned"]
     assert result.predict([*NOTHING, documents[0]]).tolist() == [
         *result.labels[6:],
         result.labels[0],

@@ -26,6 +26,7 @@ from infoclust.text.embedders import check_embeddings, unit_rows
 if TYPE_CHECKING:
     from infoclust.documents.cluster_count import Suggestion
 
+UNASSIGNED_NAME = "unassigned"
 _SHOWN_CHARACTERS = 200
 
 
@@ -100,6 +101,11 @@ class DocumentClusters:
     def sizes(self) -> Ints:
         """The number of documents in each cluster."""
         return np.bincount(self.labels[self.labels != UNASSIGNED])
+
+    @property
+    def label_names(self) -> list[str]:
+        """The name of each document's cluster; "unassigned" for the label -1."""
+        return [UNASSIGNED_NAME if t == UNASSIGNED else self.names[t] for t in self.labels]
 
     @property
     def n_unassigned(self) -> int:

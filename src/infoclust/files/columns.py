@@ -4,7 +4,6 @@ from typing import Protocol
 
 import pandas as pd
 
-from infoclust._utils.arrays import UNASSIGNED
 from infoclust._utils.types import Floats, Ints
 from infoclust.files.cells import is_blank, names_texts
 from infoclust.files.extra_rows import find_extra_rows
@@ -22,7 +21,7 @@ class Clustering(Protocol):
     @property
     def confidence(self) -> Floats: ...
     @property
-    def names(self) -> list[str]: ...
+    def label_names(self) -> list[str]: ...
 
 
 def find_texts(
@@ -59,8 +58,7 @@ def add_clusters(table: pd.DataFrame, result: Clustering) -> pd.DataFrame:
     endings = ("" if n == 1 else f"_{n}" for n in range(1, len(taken) + 2))
     choices = ([name + ending for name in _ADDED] for ending in endings)
     free = next(names for names in choices if taken.isdisjoint(names))
-    names = dict(enumerate(result.names)) | {UNASSIGNED: "unassigned"}
-    values = result.labels, [names[t] for t in result.labels], result.confidence.round(3)
+    values = result.labels, result.label_names, result.confidence.round(3)
     return table.assign(**dict(zip(free, values, strict=True)))
 
 

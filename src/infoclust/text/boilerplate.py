@@ -127,7 +127,7 @@ def _runs(text: str) -> Iterator[tuple[str, int, int]]:
 
 def _passages(
     text: str, runs: list[tuple[str, int, int]], spread: Counter[str], least: float
-) -> set[str]:
+) -> list[str]:
     """Join the recurring runs that touch and recur about equally often."""
     spans: list[list[int]] = []
     for words, start, end in runs:
@@ -137,7 +137,7 @@ def _passages(
             spans[-1][:2] = min(start, spans[-1][0]), end
         else:
             spans.append([start, end, count])
-    return {" ".join(text[start:end].split()) for start, end, _ in spans}
+    return sorted({" ".join(text[start:end].split()) for start, end, _ in spans})
 
 
 @lru_cache(maxsize=_MOST_PASSAGES)
