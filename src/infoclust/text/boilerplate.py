@@ -143,7 +143,8 @@ def _passages(
 @lru_cache(maxsize=_MOST_PASSAGES)
 def _pattern(passage: str) -> re.Pattern[str]:
     """Match `passage`, but not inside a longer word of a script that has spaces."""
-    return re.compile(rf"(?<![A-Za-zÀ-ӿ]){re.escape(passage)}(?![a-zß-ӿ])")
+    # Looking back only after the literal part lets the search skip ahead quickly.
+    return re.compile(rf"{re.escape(passage)}(?<![A-Za-zÀ-ӿ].{{{len(passage)}}})(?![a-zß-ӿ])")
 
 
 @lru_cache(maxsize=_MOST_PASSAGES)
