@@ -19,7 +19,7 @@
 # **What do these methods find in real news text, and how do they compare?**
 #
 # You need only know what clustering is: sorting things into groups without being told the groups.
-# The notebook runs in two to five minutes on a laptop, once it has downloaded the stories (38 MB) and
+# The notebook runs in two to seven minutes on a laptop, once it has downloaded the stories (38 MB) and
 # two language models (400 MB).
 
 # %% tags=["parameters"]
