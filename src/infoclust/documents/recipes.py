@@ -102,9 +102,10 @@ def cluster_documents(
 
     labels = rename(found, clusters)
     profiles = Profiles.of(corpus, labels)
-    table = profiles.table.toarray()
     if method in EMBEDDING_METHODS:
         table = nearby_documents(corpus.embeddings, labels)
+    else:
+        table = profiles.table.toarray()
     return DocumentClusters(
         labels=corpus.expand(labels),
         confidence=confidence,

@@ -50,10 +50,8 @@ class Predictor:
     def predict(self, texts: list[str], embeddings: ArrayLike | None) -> Ints:
         if self.passages is not None:
             texts = [remove_boilerplate(plain_text(text), self.passages) for text in texts]
-        labels, rows = (
-            np.full(len(texts), UNASSIGNED),
-            np.flatnonzero(list(map(has_content, texts))),
-        )
+        labels = np.full(len(texts), UNASSIGNED)
+        rows = np.flatnonzero(list(map(has_content, texts)))
         vectors = None if embeddings is None else check_embeddings(embeddings, len(texts))[rows]
         if len(rows):
             labels[rows] = self._ask_model([texts[row] for row in rows], vectors)
