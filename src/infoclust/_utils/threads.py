@@ -94,6 +94,11 @@ def ignoring(category: type[Warning]) -> Iterator[None]:
             _ignored.reset(token)
 
 
+def is_ignored(category: type[Warning]) -> bool:
+    """Say whether this thread is `ignoring` the warnings of `category`."""
+    return issubclass(category, _IgnoredHere)
+
+
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """Leave the cores to torch or to other threads: the BLAS's idle ones would spin on them.

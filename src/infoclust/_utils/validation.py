@@ -2,7 +2,9 @@
 
 import inspect
 import warnings
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
+from contextlib import contextmanager
+from contextvars import ContextVar
 from numbers import Integral, Real
 from typing import Any
 
@@ -10,6 +12,7 @@ import numpy as np
 import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 
+from infoclust._utils.threads import is_ignored
 from infoclust._utils.types import Seed
 
 # What pandas calls the contents of a column -> what we call them, for those that are no amounts.
@@ -21,6 +24,7 @@ _NOT_NUMBERS = {
     **dict.fromkeys(["date", "datetime", "datetime64", "period", "time"], "dates or times"),
     **dict.fromkeys(["timedelta", "timedelta64"], "durations"),
 }
+_noted: ContextVar[list[str]] = ContextVar("noted")
 
 
 def check_texts(texts: Iterable[str]) -> list[str]:
@@ -109,6 +113,18 @@ def warn_caller(message: str, category: type[Warning] = UserWarning) -> None:
     while frame and frame.f_globals.get("__name__", "").startswith(("infoclust.", "contextlib")):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)
+    if not is_ignored(category):
+        _noted.get([]).append(message)
+
+
+@contextmanager
+def noting_warnings() -> Iterator[list[str]]:
+    """Yield a list that gains each message of `warn_caller` in this thread, shown or not."""
+    token = _noted.set([])
+    try:
+        yield _noted.get()
+    finally:
+        _noted.reset(token)
 
 
 def warn_of_fewer(found: int, n_clusters: int, cause: str) -> None:

@@ -14,7 +14,7 @@ from sklearn.preprocessing import FunctionTransformer, normalize
 from infoclust._utils.arrays import UNASSIGNED, by_size, positions, rename, sample_rows
 from infoclust._utils.threads import ignoring, keeping_settings
 from infoclust._utils.types import Floats, Ints, Seed
-from infoclust._utils.validation import check_choice, check_enough_rows
+from infoclust._utils.validation import check_choice, check_enough_rows, noting_warnings
 from infoclust.consensus.clustering import ConsensusClustering, ViewSetAsideWarning
 from infoclust.consensus.linear import LinearNetwork
 from infoclust.documents import EMBEDDING_METHODS, METHODS
@@ -86,11 +86,11 @@ def cluster_documents(
             )
     if method in EMBEDDING_METHODS:
         corpus.use_embedder(embedder, cache_dir)
-    if isinstance(n_clusters, str):
-        suggestion = choose_n_clusters(corpus, method in EMBEDDING_METHODS)
-        n_clusters = suggestion.n_clusters
-
-    model, by_model = _fit(method, corpus, n_clusters, cache_dir)
+    with noting_warnings() as warnings:
+        if isinstance(n_clusters, str):
+            suggestion = choose_n_clusters(corpus, method in EMBEDDING_METHODS)
+            n_clusters = suggestion.n_clusters
+        model, by_model = _fit(method, corpus, n_clusters, cache_dir)
     found = by_model[corpus.first_indices]
     confidence = getattr(model, "confidence_", None)
     if confidence is None:
@@ -119,6 +119,8 @@ def cluster_documents(
         suggestion=suggestion,
         _profiles=profiles,
         _predictor=Predictor(model, clusters, prepared.boilerplate, placed),
+        _warnings=tuple(warnings),
+        _documents=prepared,
     )
 
 

@@ -1,9 +1,10 @@
 """The result of `cluster_documents`: named clusters that can be cut, and can take in new texts."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain, zip_longest
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,10 +14,12 @@ from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
 from infoclust._utils.arrays import UNASSIGNED, by_size, positions, rename
+from infoclust._utils.atomic import replacing
 from infoclust._utils.threads import keeping_settings
 from infoclust._utils.types import Floats, Ints
 from infoclust._utils.validation import check_counts
 from infoclust.documents.neighbor_clustering import NeighborClustering
+from infoclust.documents.preparation import Prepared
 from infoclust.documents.profiles import TYPICAL, Profiles
 from infoclust.documents.tree import cut_groups, upper_part
 from infoclust.text.boilerplate import remove_boilerplate
@@ -94,6 +97,31 @@ class DocumentClusters:
     suggestion: "Suggestion | None"
     _profiles: Profiles
     _predictor: Predictor
+    _warnings: tuple[str, ...] = ()
+    _documents: Prepared | None = None
+
+    @property
+    def texts(self) -> list[str] | None:
+        """The documents as they came, a missing one as ""; None if they were not saved."""
+        return self._documents.texts if self._documents else None
+
+    @property
+    def notes(self) -> list[str]:
+        """The caveats of the run: its warnings, and what it did not read."""
+        counts = {
+            "Recurring passages, such as greetings and footers, were ignored": len(
+                self.boilerplate
+            ),
+            "Documents with nothing to read were left unassigned (cluster -1)": self.n_unassigned,
+        }
+        return [*self._warnings, *(f"{text}: {n:,}." for text, n in counts.items() if n)]
+
+    def points(self) -> Floats | None:
+        """Return a unit vector for each document, or None if the texts are not at hand."""
+        if self._documents is None:
+            return None
+        corpus = self._documents.corpus
+        return corpus.expand(corpus.embeddings if "embeddings" in vars(corpus) else corpus.lsa, 0)
 
     @property
     def sizes(self) -> Ints:
@@ -172,22 +200,32 @@ class DocumentClusters:
         }
         return pd.DataFrame(columns).rename_axis("cluster")
 
+    def report(
+        self,
+        path: str | Path,
+        *,
+        group_by: "pd.DataFrame | pd.Series | Mapping[str, ArrayLike] | None" = None,
+        title: str | None = None,
+        notes: Iterable[str] = (),
+    ) -> None:
+        """Write one self-contained page on the clusters. It holds the texts."""
+        from infoclust.documents.page import result_page
+
+        page = result_page(self, group_by=group_by, title=title, notes=list(notes))
+        with replacing(Path(path).expanduser()) as unfinished:
+            unfinished.write_text(page, "utf-8", errors="replace")
+
     def __repr__(self) -> str:
         table = self.summary()[["name", "size", "confidence"]].to_string()
-        return "\n".join([table, *self._notes()])
+        return "\n".join([table, *self.notes[len(self._warnings) :]])
 
     def _repr_html_(self) -> str:
-        with pd.option_context("display.html.use_mathjax", False):  # "$x$" stays text
-            return "".join(
-                [self.summary().to_html(), *(f"<p>{note}</p>" for note in self._notes())]
-            )
+        from infoclust.documents.page import result_frame
 
-    def _notes(self) -> list[str]:
-        notes = [
-            (len(self.boilerplate), "Recurring passages ignored, such as greetings and footers"),
-            (self.n_unassigned, "Documents with nothing to read, left unassigned (cluster -1)"),
-        ]
-        return [f"{text}: {count:,}." for count, text in notes if count]
+        return result_frame(self)
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_documents": None}
 
 
 def digest(text: str) -> bytes:
