@@ -1,0 +1,102 @@
+"""A result as a page: in a file, or in a notebook."""
+
+import html
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from infoclust._utils.atomic import replacing
+from infoclust.files.origin import Origin
+from infoclust.report.content import Cluster, Content, Limits, shortened
+from infoclust.report.page import framed, render
+
+if TYPE_CHECKING:
+    from infoclust.documents.result import DocumentClusters
+
+_TITLE = "Clusters"
+_IN_A_FILE = Limits(advice="The clustered table has every document in full.")
+_IN_A_NOTEBOOK = Limits(600, 60_000, 600, "`result.report(path)` writes a page that holds more.")
+_PASSAGES_QUOTED, _PASSAGE_CHARACTERS = 3, 80
+
+
+def result_page(
+    result: "DocumentClusters",
+    *,
+    group_by: "pd.DataFrame | pd.Series | Mapping[str, ArrayLike] | None" = None,
+    title: str | None = None,
+    notes: Iterable[str] = (),
+) -> str:
+    """Return the page that `result.report` writes."""
+    content = _content(result, title or _TITLE, notes)
+    return render(replace(content, columns=_columns(group_by)), _IN_A_FILE)
+
+
+def result_frame(result: "DocumentClusters") -> str:
+    """Return a smaller page in a frame, and the summary for viewers that remove frames."""
+    with pd.option_context("display.html.use_mathjax", False):  # "$x$" stays text
+        plain = result.summary().to_html()
+    plain += "".join(f"<p>{html.escape(note)}</p>" for note in result.notes)
+    return framed(render(_content(result, _TITLE), _IN_A_NOTEBOOK), plain)
+
+
+def write_report(
+    result: "DocumentClusters", texts: Iterable[str], path: str | Path, title: str = _TITLE
+) -> None:
+    """Write the page of `result.report`, for a result whose texts you hold apart from it.
+
+    Parameters
+    ----------
+    result : DocumentClusters
+    texts : iterable of str
+        The documents that were clustered. If this is what `find_texts` returned, those who may
+        read the input may read the page. Otherwise only its owner may.
+    path : str or Path
+    title : str
+    """
+    origin = Origin.marked_on(texts) or Origin(mode=0o600)
+    texts = [text if isinstance(text, str) else "" for text in texts]
+    if len(texts) != len(result.labels):
+        raise ValueError(f"The result has {len(result.labels)} documents, not {len(texts)}.")
+    page = render(replace(_content(result, title), texts=texts), _IN_A_FILE)
+    with replacing(Path(path).expanduser()) as unfinished:
+        unfinished.write_text(page, "utf-8")
+        origin.restrict(unfinished)
+
+
+def _content(result: "DocumentClusters", title: str, notes: Iterable[str] = ()) -> Content:
+    notes = [*([notes] if isinstance(notes, str) else notes), *result.notes]
+    if passages := result.boilerplate[:_PASSAGES_QUOTED]:
+        quotes = (f"“{shortened(passage, _PASSAGE_CHARACTERS)}”" for passage in passages)
+        notes.append(f"The ignored passages include {', '.join(quotes)}.")
+    if result.suggestion:
+        others = [str(k) for k in result.suggestion.levels if k != result.suggestion.n_clusters]
+        advice = f" Also worth trying: {' and '.join(others)}." if others else ""
+        notes.append(f"The number of clusters was chosen from the data.{advice}")
+    return Content(
+        title,
+        list(map(Cluster, result.names, result.top_words, result.typical_documents)),
+        result.labels,
+        result.confidence,
+        result.tree,
+        result.texts,
+        result.points(),
+        notes=list(dict.fromkeys(notes)),
+    )
+
+
+def _columns(group_by: object) -> list[pd.Series]:
+    """Return the columns of `group_by`. Their values count by position, whatever their index."""
+    if group_by is None:
+        return []
+    if isinstance(group_by, pd.Series):
+        group_by = {"group" if group_by.name is None else group_by.name: group_by}
+    if not isinstance(group_by, pd.DataFrame | Mapping):
+        raise TypeError(
+            "group_by takes the columns themselves, as a DataFrame, a Series or a dict, such as "
+            f"table[['date', 'rating']]; got {type(group_by).__name__}."
+        )
+    return [pd.Series(values, name=name) for name, values in group_by.items()]
