@@ -7,6 +7,7 @@ import numpy as np
 from infoclust._utils.types import Ints
 
 UNASSIGNED = -1  # the label of a row that is in no cluster
+UNASSIGNED_NAME = "unassigned"
 
 
 def by_size(labels: Ints) -> Ints:

@@ -1,20 +1,20 @@
 """Which column of a table holds the documents, and the columns that their clusters add."""
 
+import re
 from typing import Protocol
 
 import pandas as pd
 
 from infoclust._utils.types import Floats, Ints
 from infoclust.files.cells import is_blank, names_texts
-from infoclust.files.extra_rows import find_extra_rows
-from infoclust.files.notices import counted, notify
+from infoclust.files.extra_rows import announce_extra_rows, find_extra_rows
 
 _ADDED = ("cluster", "cluster_name", "cluster_confidence")
 _SAMPLE_CELLS = 2000
 
 
 class Clustering(Protocol):
-    """What this layer needs of a result of `cluster_documents`."""
+    """What this layer needs of a result of `cluster_documents` or `cluster_table`."""
 
     @property
     def labels(self) -> Ints: ...
@@ -40,29 +40,36 @@ def find_texts(
     if text_column is None:
         texts = _as_texts(table.iloc[:, _evident_column(table.reset_index(drop=True).drop(extra))])
     else:
-        texts = _as_texts(table.iloc[:, _named_column(table, text_column)])
-    if extra:
-        shown = [f"row {i + 1}: {texts.iloc[i][:30]!r}" for i in extra]
-        notify(
-            f"Left {counted(shown, 'row')} of headings, units or totals unassigned. "
-            "Use --all-rows to cluster every row."
-        )
-        texts.iloc[extra] = ""
+        texts = _as_texts(table.iloc[:, named_column(table, text_column)])
+    announce_extra_rows(extra, texts)
+    texts.iloc[extra] = ""
     texts.attrs = table.attrs
     return texts
 
 
 def add_clusters(table: pd.DataFrame, result: Clustering) -> pd.DataFrame:
     """Return `table` with each row's cluster, name and confidence, replacing none of its own."""
+    return add_labels(table, result.labels, result.label_names, result.confidence)
+
+
+def add_labels(
+    table: pd.DataFrame, labels: Ints, names: list[str], confidence: Floats
+) -> pd.DataFrame:
+    """Add those three columns. If any of their names is taken, all three end in a number."""
     taken = {str(heading).lower() for heading in table.columns}
     endings = ("" if n == 1 else f"_{n}" for n in range(1, len(taken) + 2))
     choices = ([name + ending for name in _ADDED] for ending in endings)
     free = next(names for names in choices if taken.isdisjoint(names))
-    values = result.labels, result.label_names, result.confidence.round(3)
+    values = labels, names, confidence.round(3)
     return table.assign(**dict(zip(free, values, strict=True)))
 
 
-def _named_column(table: pd.DataFrame, name: str) -> int:
+def is_added(heading: str) -> bool:
+    """Say whether a column has one of the names that `add_clusters` gives."""
+    return re.sub(r"_\d+$", "", heading) in _ADDED
+
+
+def named_column(table: pd.DataFrame, name: str) -> int:
     """Find the one column of that name; case and outer spaces count only if they must."""
     headings = [str(heading) for heading in table.columns]
     exact = [j for j, heading in enumerate(headings) if heading == name]

@@ -1,4 +1,4 @@
-"""The rows of a table that are no documents: further rows of the header, units and totals."""
+"""The rows of a table that are no data: further rows of the header, units and totals."""
 
 import re
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from infoclust.files.cells import SAMPLE_ROWS, is_blank, is_missing, is_number, is_total
+from infoclust.files.notices import counted, notify
 
 _EDGE_ROWS = 3
 _SURVEY_MARK = re.compile(r'\{"ImportId":.*|Open-Ended Response')  # Qualtrics, SurveyMonkey
@@ -32,3 +33,13 @@ def find_extra_rows(table: pd.DataFrame) -> list[int]:
     if 0 in numeric and has_only_words(rows[-1], [0]) and any(map(is_number, rows[-1])):
         extra.add(len(rows) - 1)  # a total or an average, under any name
     return sorted(extra)
+
+
+def announce_extra_rows(extra: list[int], column: pd.Series) -> None:
+    """Tell of these rows, if there are any, by their cells in `column`."""
+    if extra:
+        shown = [f"row {i + 1}: {str(column.iloc[i])[:30]!r}" for i in extra]
+        notify(
+            f"Left {counted(shown, 'row')} of headings, units or totals unassigned. "
+            "Use --all-rows to cluster every row."
+        )

@@ -1,5 +1,6 @@
 """The table on one sheet of a workbook."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime, time
@@ -15,12 +16,13 @@ from infoclust.files.layout import as_table, split_header, without_blanks
 from infoclust.files.limits import check_archive
 from infoclust.files.notices import FileNotice
 from infoclust.files.origin import Origin
+from infoclust.files.sheet_xml import SUMMARY_SHEET
 
 
 def read_workbook(
     path: Path, sheet: str | None, header_row: int | None, has_column: str | None = None
 ) -> pd.DataFrame:
-    """Read the named sheet, or the only one that holds anything."""
+    """Read the named sheet, or the only one that holds anything but a summary of clusters."""
     sheet, rows = _read_sheet(path, sheet)
     header, body = split_header(without_blanks(rows), header_row, has_column)
     origin = Origin.of([path])
@@ -55,6 +57,13 @@ def _read_sheet(path: Path, sheet: str | None) -> tuple[str, list[Row]]:
         names = book.sheet_names
         if sheet not in names:
             filled = [name for name in names if load(name).height] or names[:1]
+            summaries = [
+                name
+                for name in filled[1:]
+                if re.fullmatch(rf"{SUMMARY_SHEET}( \d+)?", name)
+                and load(name).to_python(nrows=1)[0][0] == "cluster"
+            ]
+            filled = [name for name in filled if name not in summaries]
             if sheet is not None or len(filled) > 1:
                 listed = ", ".join(map(repr, filled))
                 raise ValueError(f"use --sheet to say which sheet to read: {listed}.")

@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime, time
 from pathlib import Path
 
@@ -12,7 +12,7 @@ import pandas as pd
 from infoclust._utils.atomic import replacing
 from infoclust.files.notices import notify
 from infoclust.files.origin import Origin
-from infoclust.files.sheet_xml import add_columns
+from infoclust.files.sheet_xml import extend_workbook
 from infoclust.files.workbooks import lines_in_workbook
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet")
@@ -43,7 +43,9 @@ def check_fits(table: pd.DataFrame, path: Path) -> None:
             raise ValueError(f"Parquet needs one type in each column: {error}") from error
 
 
-def write_table(table: pd.DataFrame, path: str | Path) -> int:
+def write_table(
+    table: pd.DataFrame, path: str | Path, *, summary: pd.DataFrame | Sequence[pd.DataFrame] = ()
+) -> int:
     """Write a DataFrame as .csv, .tsv, .xlsx, .jsonl or .parquet, and count the marked cells.
 
     A spreadsheet program runs any cell of a .csv or .tsv that starts like a formula, so there such
@@ -51,6 +53,14 @@ def write_table(table: pd.DataFrame, path: str | Path) -> int:
 
     If `table` came from `read_table`, the file is no more readable than that input. If it came from
     an .xlsx file and has only gained columns, an .xlsx file is that workbook with those columns.
+
+    Parameters
+    ----------
+    table : DataFrame
+    path : str or Path
+    summary : DataFrame or list of DataFrame, optional
+        Tables such as `result.summary()`. An .xlsx file gets them, one under another, on a further
+        sheet called "cluster summary". The other formats have no place for them.
     """
     path = Path(path).expanduser()
     check_fits(table, path)
@@ -61,7 +71,7 @@ def write_table(table: pd.DataFrame, path: str | Path) -> int:
             bare.attrs = {}  # pandas would save them, with the path of the input
             bare.to_parquet(unfinished, index=False)
         elif suffix == ".xlsx":
-            _write_workbook(table, unfinished, origin or Origin())
+            _write_workbook(table, unfinished, origin or Origin(), _stacked(summary))
         elif suffix == ".jsonl":
             rows = table.astype(object).where(table.notna(), None).to_dict("records")
             unfinished.write_text("".join(f"{_as_json(row)}\n" for row in rows), "utf-8")
@@ -87,14 +97,16 @@ def _write_delimited(table: pd.DataFrame, path: Path, delimiter: str) -> int:
     return int((marked != plain).to_numpy().sum())
 
 
-def _write_workbook(table: pd.DataFrame, path: Path, origin: Origin) -> None:
+def _write_workbook(
+    table: pd.DataFrame, path: Path, origin: Origin, summary: list[list[object]]
+) -> None:
     if found := lines_in_workbook(table, origin):
         lines, width = found
         added = _cells(table.iloc[:, width:], _storable)
         cells = dict(zip(lines, added.to_numpy().tolist(), strict=True))
         if origin.header_row:
             cells[origin.header_row] = list(map(str, added))
-        add_columns(Path(str(origin.workbook)), str(origin.sheet), cells, path)
+        extend_workbook(Path(str(origin.workbook)), path, str(origin.sheet), cells, summary)
         return
     if origin.workbook:
         notify("The table is no longer the one in its workbook, so only its values are written.")
@@ -104,7 +116,16 @@ def _write_workbook(table: pd.DataFrame, path: Path, origin: Origin) -> None:
         sheet = writer.book.add_worksheet("clusters")
         sheet.add_write_handler(str, type(sheet).write_string)  # never a formula or a link
         _cells(table, _storable).to_excel(writer, sheet_name="clusters", index=False)
-    path.write_bytes(content.getbuffer())
+    extend_workbook(content, path, "clusters", {}, summary)
+
+
+def _stacked(tables: pd.DataFrame | Sequence[pd.DataFrame]) -> list[list[object]]:
+    """Return the rows of these tables, with a blank one after each. A named index is a column."""
+    rows: list[list[object]] = []
+    for table in [tables] if isinstance(tables, pd.DataFrame) else tables:
+        flat = table.reset_index(drop=table.index.name is None, allow_duplicates=True)
+        rows += [list(map(str, flat)), *_cells(flat, _storable).to_numpy().tolist(), []]
+    return rows
 
 
 def _storable(cell: object) -> object:
