@@ -8,6 +8,7 @@ dependencies:
   - h5py
   - ipykernel
   - ipywidgets
+  - jinja2
   - joblib
   - jupyterlab
   - jupytext

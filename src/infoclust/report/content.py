@@ -60,7 +60,7 @@ class Limits:
     """
 
     documents: int = 100_000
-    characters: int = 25_000_000
+    characters: int = 20_000_000
     dots: int = 4000
     advice: str = ""
 

@@ -67,6 +67,4 @@ def into_periods(days: pd.Series) -> tuple[pd.Categorical, str]:
     names = ["Earlier", *(span.start_time if code == "W" else span).strftime(form), "Later"]
     places = (periods.astype("int64") - first.ordinal + 1).clip(0, len(span) + 1)
     groups = pd.Categorical.from_codes(places.reindex(days.index, fill_value=-1), names)
-    return groups.remove_categories(
-        [end for end in names[:: len(span) + 1] if end not in groups]
-    ), name
+    return groups.set_categories(names[places.min() : places.max() + 1]), name

@@ -38,7 +38,7 @@ function article(i) {
   if (data.labels[i] >= 0) facts.push(`confidence ${(data.confidence[i] / 100).toFixed(2)}`);
   for (const { name, cells } of data.columns) if (cells[i]) facts.push(`${name}: ${cells[i]}`);
   const about = [tagOf(data.labels[i]), ...facts.map((fact) => make("bdi", [fact]))];
-  return make("article", [body, rest, make("div", [make("small", about)])]);
+  return make("article", [body, rest, make("small", about)]);
 }
 
 function listMore() {

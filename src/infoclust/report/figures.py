@@ -29,7 +29,7 @@ _SHAPES = {"o": "●", "^": "▲", "s": "■", "P": "✚", "v": "▼", "D": "◆
 
 
 def symbol(cluster: int) -> tuple[str, str, str]:
-    """Return a cluster's colour, its marker, and that marker as a character. The first 160 differ."""
+    """Return a cluster's colour, marker, and marker as a character. The first 160 differ."""
     turn, color = divmod(cluster, len(_COLORS))
     return _COLORS[color], *list(_SHAPES.items())[turn % len(_SHAPES)]
 
@@ -67,7 +67,8 @@ def draw_tree(tree: Floats) -> tuple[str, list[int]]:
 
 def _svg(lines: Iterable[Line2D]) -> str:
     """Return what goes inside a square <svg> element, for lines in the unit square."""
-    figure, file = Figure(figsize=(SIDE / 72,) * 2, frameon=False, layout="none"), io.StringIO()
+    figure, file = Figure(figsize=(SIDE / 72,) * 2, frameon=False), io.StringIO()
+    figure.set_layout_engine("none")  # whatever the user's own style asks for
     for line in lines:
         figure.add_artist(line)
     FigureCanvasSVG(figure).print_svg(file)

@@ -49,23 +49,23 @@ def group(column: pd.Series) -> Grouping:
     ['5', '10', '(missing)']
     """
     column = column.reset_index(drop=True)
-    cells = column.astype(object).map(str).astype(object).where(column.notna(), "").str.strip()
-    cells = cells.where(~cells.str.lower().isin(_BLANKS), "")
+    written = (str(cell).strip().encode(errors="replace").decode() for cell in column)
+    cells = pd.Series(written, dtype=object)
+    cells = cells.where(column.notna() & ~cells.str.lower().isin(_BLANKS), "")
     cells = cells.str.replace(r"^(-?\d+)\.0$|^([\d-]{10}) 00:00:00$", r"\1\2", regex=True)
     filled = cells != ""
     enough, numbers = max(1, _MOSTLY * filled.sum()), None
 
-    if isinstance(column.dtype, pd.CategoricalDtype) and not column.cat.ordered:
-        groups, remark = _by_frequency(cells[filled], cells)
-    elif isinstance(column.dtype, pd.CategoricalDtype) and column.nunique() <= _MOST_VALUES:
-        groups, remark = column.cat.remove_unused_categories().array, ""
-    elif (values := _read_numbers(cells)).count() >= enough:
-        (groups, remark), numbers = _by_size(values), values.to_numpy()
-    elif (dates := read_dates(cells))[0].count() >= enough:
+    is_category = isinstance(column.dtype, pd.CategoricalDtype)  # its numbers are codes
+    if (dates := read_dates(cells))[0].count() >= enough:
         groups, period = into_periods(dates[0])
         remark = f"The dates are grouped by {period}.{dates[1]}"
+    elif is_category and column.nunique() <= _MOST_VALUES:
+        groups, remark = column.cat.remove_unused_categories().array, ""
+    elif not is_category and (values := _read_numbers(cells)).count() >= enough:
+        (groups, remark), numbers = _by_size(values), values.to_numpy()
     else:
-        groups, remark = _by_frequency(cells[filled], cells)
+        groups, remark = _by_frequency(cells)
 
     names, codes = [str(name) for name in groups.categories], groups.codes.astype(int)
     for name, rows in {OTHER: (codes < 0) & filled, MISSING: (codes < 0) & ~filled}.items():
@@ -103,8 +103,8 @@ def _by_size(values: pd.Series) -> tuple[pd.Categorical, str]:
     return ranges.array, "The numbers are grouped into ranges."
 
 
-def _by_frequency(filled: pd.Series, cells: pd.Series) -> tuple[pd.Categorical, str]:
-    counts = filled.value_counts()
+def _by_frequency(cells: pd.Series) -> tuple[pd.Categorical, str]:
+    counts = cells[cells != ""].value_counts()
     common = counts.index[:_MOST_VALUES]
     remark = f"Of {len(counts):,} different values, the {len(common)} commonest are shown."
     groups = pd.Categorical.from_codes(common.get_indexer(cells), common)

@@ -7,7 +7,7 @@ from infoclust._utils.types import Floats, Ints
 from infoclust.text.neighbors import nearest
 
 _NEIGHBORS, _STRANGERS, _STEPS = 10, 12, 300
-_REPULSION, _MARGIN = 1.0, 0.05
+_MARGIN = 0.04
 
 
 def place(points: Floats, labels: Ints) -> Floats:
@@ -31,10 +31,13 @@ def place(points: Floats, labels: Ints) -> Floats:
         gaps = spots - spots[rng.integers(n, size=(_STRANGERS, n))]
         squares = gaps.real**2 + gaps.imag**2
         push = (gaps / ((0.1 + squares) * (1 + squares))).sum(0)
-        spots += rate * (pull + _REPULSION * count * push) * (2 / count)
+        spots += rate * 2 * (pull / count + push)
 
     plane = np.c_[spots.real, spots.imag]
-    plane = (plane - plane.min(0)) / np.ptp(plane, axis=0)
+    ranks = plane.argsort(0).argsort(0) / (
+        n - 1
+    )  # mixed in, so that strays leave room for the rest
+    plane = ((plane - plane.min(0)) / np.ptp(plane, axis=0) + ranks) / 2
     return np.asarray(_MARGIN + (1 - 2 * _MARGIN) * plane)
 
 

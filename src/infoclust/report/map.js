@@ -1,6 +1,6 @@
 // The map's names, zoom and hover. This follows documents.js in the same script.
 const plane = one("#plane"), tip = one("#tip"), names = all("#plane button");
-const SHIFTS = [[0, 0], [0, -1], [0, 1], [1, 0], [-1, 0], [1, -1], [-1, 1], [1, 1], [-1, -1], [0, -2], [0, 2]];
+const SHIFTS = [[0, -1], [0, 1], [0, 0], [1, 0], [-1, 0], [1, -1], [-1, 1], [1, 1], [-1, -1], [0, -2], [0, 2], [0, -3], [0, 3]];
 
 // Give each cluster its number, then its name, wherever that covers no other. Large ones go first.
 function placeNames() {
@@ -61,7 +61,7 @@ if (plane) {
   const frame = one("#window");
   new ResizeObserver(() => plane.clientWidth && placeNames()).observe(plane);
   plane.onmousemove = plane.onclick = point;
-  plane.onmouseleave = frame.onscroll = () => light();
+  plane.onmouseleave = frame.onscroll = window.onscroll = () => light();
   one("#zoom").oninput = ({ target }) => {
     const before = plane.clientWidth, half = frame.clientWidth / 2;
     const x = frame.scrollLeft + half, y = frame.scrollTop + half;

@@ -18,7 +18,7 @@ from infoclust.report.groups import Grouping, group
 from infoclust.report.layout import place
 
 _FEWEST_DOTS, _CELL_CHARACTERS = 4, 60
-_CHANCE, _CERTAIN = 2, 6  # standard deviations from the expected count: no shade, and the deepest
+_CHANCE, _CERTAIN = 2.5, 8  # standard deviations from the expected count: no shade, and the deepest
 
 
 def render(content: Content, limits: Limits) -> str:
@@ -89,7 +89,7 @@ def _held_texts(content: Content, rows: Ints, limits: Limits) -> tuple[list[str]
     if content.texts is None:
         return (
             None,
-            "The documents' texts are not at hand, so this page cannot list or search them.",
+            "The texts are not at hand, so this page cannot list them.",
         )
     texts, omissions = [content.texts[row] for row in rows], []
     if len(rows) < len(content.labels):
@@ -111,7 +111,7 @@ def _map(content: Content, rows: Ints, most: int) -> tuple[Ints, Floats]:
     """Choose the documents for the map; return their positions in `rows`, and in the plane."""
     labels = content.labels[rows]
     if content.points is not None:
-        (dots,) = np.nonzero((labels != UNASSIGNED) & content.points.any(1)[rows])
+        (dots,) = np.nonzero((labels != UNASSIGNED) & np.any(content.points[rows], axis=1))
         dots = dots[sample_of_each(labels[dots], most)]
         if len(dots) >= _FEWEST_DOTS:
             return dots, place(content.points[rows[dots]], labels[dots])
@@ -126,7 +126,7 @@ def _middle(plane: Floats) -> list[float]:
 
 
 def _table(grouping: Grouping, labels: Ints, n_rows: int) -> dict[str, object]:
-    """Count each cluster's documents in each group, and shade the counts that chance rarely gives."""
+    """Count each cluster's documents in each group, and shade what chance rarely gives."""
     counts = np.zeros((n_rows, len(grouping.groups)), dtype=int)
     np.add.at(counts, (labels, grouping.codes), 1)
     of_rows, of_groups = counts.sum(1, keepdims=True) / len(labels), counts.sum(0) / len(labels)
