@@ -79,7 +79,8 @@ def framed(page: str, plain: str) -> str:
     source = html.escape(page, quote=False).replace("'", "&#39;").replace("&gt;", ">")
     return (
         '<iframe class="infoclust" title="Clusters" sandbox="allow-scripts" '
-        f"style=\"width: 100%; height: 640px; border: 1px solid #d5dae0\" srcdoc='{source}'></iframe>"
+        'style="width: 100%; height: 640px; border: 1px solid #d5dae0" '
+        f"srcdoc='{source}'></iframe>"
         f"<div>{plain}</div><style>iframe.infoclust[srcdoc] + div {{ display: none }}</style>"
     )
 
