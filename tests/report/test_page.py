@@ -66,9 +66,9 @@ def test_columns_are_checked(result):
 
 
 def test_a_frame_stays_small_however_long_the_documents(documents):
-    texts = [f"{documents[n % 6]} {n} " * 20 for n in range(1500)]
+    texts = [f"{documents[n % 6]} {n} " * 20 for n in range(2100)]
     frame = result_frame(cluster_documents(texts, 2, "kl"))
-    assert len(frame) < 170_000 and "a sample of 600 of the 1,500" in frame
+    assert len(frame) < 330_000 and "a sample of 2,000 of the 2,100" in frame
 
 
 def test_write_report_takes_the_texts_and_keeps_the_page_private(result, documents, tmp_path):

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from infoclust.documents.result import DocumentClusters
 
 _TITLE = "Clusters"
-_IN_A_FILE = Limits(advice="The clustered table has every document in full.")
-_IN_A_NOTEBOOK = Limits(600, 60_000, 600, "`result.report(path)` writes a page that holds more.")
+_IN_A_FILE = Limits(advice="Use the original file to read the rest.")
+_IN_A_NOTEBOOK = Limits(2000, 200_000, 600, "result.report(path) writes a page that holds more.")
 _PASSAGES_QUOTED, _PASSAGE_CHARACTERS = 3, 80
 
 

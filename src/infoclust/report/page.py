@@ -79,7 +79,7 @@ def framed(page: str, plain: str) -> str:
     source = html.escape(page, quote=False).replace("'", "&#39;").replace("&gt;", ">")
     return (
         '<iframe class="infoclust" title="Clusters" sandbox="allow-scripts" '
-        'style="width: 100%; height: 640px; border: 1px solid #d5dae0" '
+        'style="width: 100%; height: 780px; border: 1px solid #d5dae0" '
         f"srcdoc='{source}'></iframe>"
         f"<div>{plain}</div><style>iframe.infoclust[srcdoc] + div {{ display: none }}</style>"
     )
