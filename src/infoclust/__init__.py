@@ -11,15 +11,17 @@ from infoclust import _migrations
 
 if TYPE_CHECKING:
     from infoclust.consensus.clustering import ConsensusClustering as ConsensusClustering
-    from infoclust.course.report import write_report as write_report
     from infoclust.course.results import record as record
     from infoclust.datasets import load_dataset as load_dataset
     from infoclust.datasets.synthetic import celeux_one as celeux_one
     from infoclust.datasets.synthetic import celeux_two as celeux_two
     from infoclust.datasets.synthetic import gstm as gstm
     from infoclust.documents.cluster_count import suggest_n_clusters as suggest_n_clusters
+    from infoclust.documents.describe import describe_clusters as describe_clusters
     from infoclust.documents.neighbor_clustering import NeighborClustering as NeighborClustering
+    from infoclust.documents.page import write_report as write_report
     from infoclust.documents.recipes import cluster_documents as cluster_documents
+    from infoclust.documents.saving.file import load as load
     from infoclust.files.columns import find_texts as find_texts
     from infoclust.files.reading import read_table as read_table
     from infoclust.files.writing import write_table as write_table
@@ -35,6 +37,7 @@ if TYPE_CHECKING:
     from infoclust.metrics import clustering_accuracy as clustering_accuracy
     from infoclust.metrics import clustering_scores as clustering_scores
     from infoclust.studies.stored_scores import load_scores as load_scores
+    from infoclust.tables.clustering import cluster_table as cluster_table
     from infoclust.text.embeddings import SentenceEmbedder as SentenceEmbedder
     from infoclust.text.words import WordCounter as WordCounter
 
@@ -55,18 +58,21 @@ _HOMES = {
     "celeux_one": "datasets.synthetic",
     "celeux_two": "datasets.synthetic",
     "cluster_documents": "documents.recipes",
+    "cluster_table": "tables.clustering",
     "clustering_accuracy": "metrics",
     "clustering_scores": "metrics",
+    "describe_clusters": "documents.describe",
     "find_texts": "files.columns",
     "gemini_objective": "gemini.objectives",
     "geodesic_distances": "gemini.affinity",
     "gstm": "datasets.synthetic",
+    "load": "documents.saving.file",
     "load_dataset": "datasets",
     "load_scores": "studies.stored_scores",
     "read_table": "files.reading",
     "record": "course.results",
     "suggest_n_clusters": "documents.cluster_count",
-    "write_report": "course.report",
+    "write_report": "documents.page",
     "write_table": "files.writing",
 }
 __all__ = list(_HOMES)

@@ -36,6 +36,22 @@ def upgrade_consensus(state: State) -> State:
     return state
 
 
+def upgrade_predictor(state: State) -> State:
+    """Rename what a `Predictor` kept only for texts without a known word."""
+    return {"exceptions" if name == "wordless" else name: value for name, value in state.items()}
+
+
+def earlier_space(model: Any) -> tuple[str, Any]:
+    """Return the method and the embedder of the `Space` that a result with this model lacked."""
+    from infoclust.documents.neighbor_clustering import NeighborClustering
+
+    if isinstance(model, NeighborClustering):
+        return "best", model.embedder
+    if "geminiclustering" in getattr(model, "named_steps", ()):
+        return "best", model[0].func.args[0] if hasattr(model[0], "func") else model[0]
+    return "fast", None
+
+
 def _find(path: str, name: str, make: Callable[[], type], wanted: str) -> type:
     if wanted != name:
         raise AttributeError(f"module {path!r} has no attribute {wanted!r}")
@@ -72,8 +88,9 @@ def _result() -> type:
     import numpy as np
     from scipy import sparse
 
+    from infoclust.documents.predictor import Predictor
     from infoclust.documents.profiles import Profiles
-    from infoclust.documents.result import DocumentClusters, Predictor
+    from infoclust.documents.result import DocumentClusters
     from infoclust.documents.tree import merge_tree
 
     def upgrade(state: State) -> State:

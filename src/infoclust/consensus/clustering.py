@@ -156,16 +156,27 @@ class ConsensusClustering(ClusterMixin, TransformerMixin, BaseEstimator):
     @keeping_settings()
     def predict(self, texts: Iterable[str]) -> Ints:
         """Assign new documents. Only the network reads them; the views are not run again."""
-        corpus, features = self._read(texts)
-        if not corpus.texts:
-            return corpus.inverse_indices
-        centers = self._centers[self._used]
-        return corpus.expand(pairwise_distances_argmin(self._directions(features), centers))
+        corpus = self._read(texts)
+        return corpus.expand(self.classify(corpus)[0])
+
+    def classify(self, corpus: Corpus) -> tuple[Ints, Floats]:
+        """Return the cluster and the confidence of each text of a corpus; -1 if it is not read."""
+        whole = corpus.read_by(self._vectorizer)
+        (rows,) = np.nonzero(self.network_.uses_embeddings | (whole.counts.sum(1) > 0))
+        labels, confidence = np.full(len(whole.texts), UNASSIGNED), np.zeros(len(whole.texts))
+        if len(rows):
+            features, probs = self.network_.read(whole.rows(rows))
+            centers = self._centers[self._used]
+            labels[rows] = pairwise_distances_argmin(self._directions(features), centers)
+            confidence[rows] = probs[np.arange(len(rows)), self._used[labels[rows]]]
+        return labels, confidence
 
     @keeping_settings()
     def transform(self, texts: Iterable[str]) -> Floats:
         """Return the network's features: the RCNN's h, or the linear one's probabilities."""
-        corpus, features = self._read(texts)
+        corpus = self._read(texts)
+        corpus = corpus if self.network_.uses_embeddings else corpus.with_words()
+        features = self.network_.read(corpus)[0] if corpus.texts else self.features_[:0]
         return corpus.expand(features, 0)
 
     def fit_transform(self, texts: Iterable[str], y: None = None) -> Floats:
@@ -205,14 +216,11 @@ class ConsensusClustering(ClusterMixin, TransformerMixin, BaseEstimator):
     def _directions(self, features: Floats) -> Floats:
         return np.asarray(normalize(features - self._origin), dtype=np.float64)
 
-    def _read(self, texts: Iterable[str]) -> tuple[Corpus, Floats]:
-        """Return those texts that the network can read, and their features."""
+    def _read(self, texts: Iterable[str]) -> Corpus:
         check_is_fitted(self, "labels_")
         if not (texts := check_texts(texts)):
             raise ValueError("There are no documents.")
-        corpus = Corpus.read(texts, self._vectorizer)
-        corpus = corpus if self.network_.uses_embeddings else corpus.with_words()
-        return corpus, self.network_.read(corpus)[0] if corpus.texts else self.features_[:0]
+        return Corpus.read(texts, self._vectorizer)
 
     def _warn(self, n_distinct: int) -> None:
         cause = f"the views part the {n_distinct} distinct, readable documents no further"

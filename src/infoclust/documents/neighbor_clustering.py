@@ -127,9 +127,16 @@ class NeighborClustering(ClusterMixin, BaseEstimator):
         texts = check_texts(texts)
         vectors = None if embeddings is None else check_embeddings(embeddings, len(texts))
         corpus = Corpus.read(texts, self._vectorizer, vectors)
-        if not corpus.texts:
-            return corpus.inverse_indices
-        return corpus.expand(self._classify(corpus, self._used)[0])
+        return corpus.expand(self.classify(corpus)[0]) if corpus.texts else corpus.inverse_indices
+
+    def classify(self, corpus: Corpus) -> tuple[Ints, Floats]:
+        """Return the cluster and the confidence of each text of a corpus."""
+        return self._classify(corpus.read_by(self._vectorizer), self._used)
+
+    @property
+    def uses_embeddings_(self) -> bool:
+        """False if words alone took over."""
+        return len(self._classifier.projection.centers) > 1
 
     def _classify(self, corpus: Corpus, clusters: Ints) -> tuple[Ints, Floats]:
         """Return the position among `clusters` of each text's best, and its confidence."""

@@ -1,5 +1,6 @@
 """From the user's documents to a clean corpus."""
 
+import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -8,20 +9,27 @@ from numpy.typing import ArrayLike
 from infoclust._utils.types import Seed
 from infoclust._utils.validation import draw_seed
 from infoclust.documents import EMBEDDING_METHODS
+from infoclust.files.origin import Origin
 from infoclust.text.boilerplate import find_boilerplate, remove_boilerplate
 from infoclust.text.cleaning import check_documents, plain_text
 from infoclust.text.corpus import Corpus
 from infoclust.text.embedders import EmbedderChoice, check_embeddings
 from infoclust.text.language import StopWords
 
+PRIVATE = Origin(mode=0o600)  # of texts that did not come from a file
+
 
 @dataclass(frozen=True)
 class Prepared:
-    """The `texts` as they came, the `boilerplate` found in them, and the `corpus` of the rest."""
+    """The `texts` as they came, the `boilerplate` found in them, and the `corpus` of the rest.
+
+    `origin` says who may read a file that is made from them.
+    """
 
     texts: list[str]
     boilerplate: list[str]
     corpus: Corpus
+    origin: Origin = PRIVATE
 
     @classmethod
     def of(
@@ -46,4 +54,13 @@ class Prepared:
             )
         boilerplate = find_boilerplate(plain)
         cleaned = [remove_boilerplate(text, boilerplate) for text in plain]
-        return cls(documents, boilerplate, Corpus.fit(cleaned, seed, stop_words, vectors))
+        corpus = Corpus.fit(cleaned, seed, stop_words, vectors)
+        return cls(documents, boilerplate, corpus, Origin.marked_on(texts) or PRIVATE)
+
+
+def texts_digest(texts: list[str]) -> bytes:
+    """Return a key by which these texts, in this order, are recognised without being stored."""
+    digest = hashlib.sha256()
+    for text in texts:
+        digest.update(text.encode(errors="replace") + b"\xff")  # a byte that UTF-8 never has
+    return digest.digest()

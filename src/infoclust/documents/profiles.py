@@ -1,6 +1,7 @@
-"""What each cluster's documents say: its top words, its name and its typical documents."""
+"""What each cluster's documents say: its top words, name, typical documents and kin."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +9,10 @@ import regex
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from infoclust._utils.arrays import sample_rows
+from infoclust._utils.arrays import UNASSIGNED_NAME, sample_rows
 from infoclust._utils.types import Floats, Ints, Sparse, Strings
+from infoclust.documents.preparation import Prepared
+from infoclust.documents.tree import merge_tree, nearby_documents
 from infoclust.kl.information import cluster_joint, telling_columns
 from infoclust.text.corpus import Corpus
 from infoclust.text.phrases import Phrase, phrases, spell
@@ -27,15 +30,19 @@ class Profiles:
     """The words of each cluster, in a form that adds up when clusters are merged.
 
     `table` is (clusters, words), the sum of the documents' word shares. `phrases` holds, for each
-    cluster, about how many of its documents have each of its commonest words and phrases.
+    cluster, about how many of its documents have each of its commonest words and phrases. `sizes`
+    counts its distinct texts. With embeddings, `nearby` is that count, spread over the documents
+    that lie near the cluster.
     """
 
     words: Strings
     table: Sparse
     phrases: list[dict[Phrase, float]]
+    sizes: Floats | None = None  # None in the results of earlier releases
+    nearby: Floats | None = None
 
     @classmethod
-    def of(cls, corpus: Corpus, labels: Ints) -> "Profiles":
+    def of(cls, corpus: Corpus, labels: Ints, uses_embeddings: bool) -> "Profiles":
         """Describe the clusters of `corpus`, given a label for each of its distinct texts."""
         k, rng = int(labels.max()) + 1, np.random.default_rng(0)
         table = cluster_joint(normalize(corpus.counts, "l1"), labels, k)
@@ -46,15 +53,28 @@ class Profiles:
             counts = Counter(p for text in texts for p in dict.fromkeys(phrases(text, stop_words)))
             scale = len(members) / len(rows)
             counted.append({p: scale * n for p, n in counts.most_common(_PHRASES_KEPT) if n > 1})
-        return cls(corpus.words, sparse.csr_array(table), counted)
+        sizes = np.bincount(labels).astype(float)
+        nearby = (
+            sizes[:, None] * nearby_documents(corpus.embeddings, labels)
+            if uses_embeddings
+            else None
+        )
+        return cls(corpus.words, sparse.csr_array(table), counted, sizes, nearby)
 
     def merged(self, groups: Ints) -> "Profiles":
         """Return the profiles after each cluster t has joined the cluster groups[t]."""
         counted: list[Counter[Phrase]] = [Counter() for _ in range(groups.max() + 1)]
         for group, own in zip(groups, self.phrases, strict=True):
             counted[group].update(own)
-        table = cluster_joint(self.table, groups, len(counted))
-        return Profiles(self.words, sparse.csr_array(table), list(map(dict, counted)))
+        table = sparse.csr_array(cluster_joint(self.table, groups, len(counted)))
+        sizes = None if self.sizes is None else np.bincount(groups, self.sizes).astype(float)
+        nearby = None if self.nearby is None else cluster_joint(self.nearby, groups, len(counted))
+        return Profiles(self.words, table, list(map(dict, counted)), sizes, nearby)
+
+    def tree(self) -> Floats:
+        """Return the order in which the clusters merge, as a SciPy linkage matrix."""
+        table = self.table.toarray() if self.nearby is None else self.nearby
+        return merge_tree(table, table.sum(1) + 1e-9 if self.sizes is None else self.sizes)
 
     def top_words(self) -> list[list[str]]:
         """Return each cluster's most telling words: frequent in it, and rarer outside."""
@@ -62,8 +82,13 @@ class Profiles:
         return [self.words[columns].tolist() for columns in telling]
 
     def names(self, fixed: dict[int, str] | None = None) -> list[str]:
-        """Return a different name for each cluster. The clusters in `fixed` keep theirs."""
-        names = dict(fixed or {})
+        """Return a different name for each cluster. The clusters in `fixed` keep theirs.
+
+        If two of those are the same, the later one gains its number.
+        """
+        names: dict[int, str] = {}
+        for t, name in (fixed or {}).items():
+            names[t] = _unused(name, t, names.values())
         taken = {frozenset(name.split(", ")) for name in names.values()}
         vocabulary, totals = set(self.words), self.table.sum(0)
         for t in (t for t in range(len(self.phrases)) if t not in names):
@@ -75,19 +100,26 @@ class Profiles:
                 parts.append(spell(phrase))
                 size += len(phrase)
             parts = parts or ["no words"]
-            names[t] = ", ".join(parts) + (f" ({t})" if frozenset(parts) in taken else "")
+            name = ", ".join(parts) + (f" ({t})" if frozenset(parts) in taken else "")
+            names[t] = _unused(name, t, names.values())
             taken.add(frozenset(parts))
         return [names[t] for t in range(len(names))]
 
 
-def typical_rows(corpus: Corpus, labels: Ints) -> list[Ints]:
-    """Return for each cluster the rows whose TF-IDF is nearest its mean."""
-    typical: list[Ints] = []
+def typical_documents(prepared: Prepared, labels: Ints) -> list[list[str]]:
+    """Return for each cluster the texts, as they came, whose TF-IDF is nearest its mean."""
+    corpus, typical = prepared.corpus, []
     for t, center in enumerate(cluster_joint(corpus.tfidf, labels, int(labels.max()) + 1)):
         (members,) = np.nonzero(labels == t)
         nearest = members[np.argsort(-(corpus.tfidf[members] @ center), kind="stable")]
-        typical.append(nearest[:TYPICAL])
+        typical.append([prepared.texts[i] for i in corpus.first_indices[nearest[:TYPICAL]]])
     return typical
+
+
+def _unused(name: str, cluster: int, taken: Collection[str]) -> str:
+    while name in taken or name == UNASSIGNED_NAME:
+        name += f" ({cluster})"
+    return name
 
 
 def _distinctive(own: Floats, totals: Floats) -> Ints:

@@ -1,237 +1,177 @@
-"""The result of `cluster_documents`: named clusters that can be cut, and can take in new texts."""
+"""The result of `cluster_documents`: named clusters to edit, to save, and to add texts to."""
 
-import hashlib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from itertools import chain, zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
-from sklearn.pipeline import Pipeline
 
-from infoclust._utils.arrays import UNASSIGNED, by_size, positions, rename
-from infoclust._utils.atomic import replacing
 from infoclust._utils.threads import keeping_settings
-from infoclust._utils.types import Floats, Ints
-from infoclust._utils.validation import check_counts
-from infoclust.documents.neighbor_clustering import NeighborClustering
-from infoclust.documents.preparation import Prepared
-from infoclust.documents.profiles import TYPICAL, Profiles
-from infoclust.documents.tree import cut_groups, upper_part
-from infoclust.text.boilerplate import remove_boilerplate
-from infoclust.text.cleaning import check_documents, has_content, plain_text
-from infoclust.text.embedders import check_embeddings, unit_rows
-
-if TYPE_CHECKING:
-    from infoclust.documents.cluster_count import Suggestion
-
-UNASSIGNED_NAME = "unassigned"
-_SHOWN_CHARACTERS = 200
+from infoclust._utils.types import Ints
+from infoclust.documents import assignment, edits
+from infoclust.documents.description import Description
+from infoclust.documents.edits import Cluster
+from infoclust.documents.predictor import Predictor as Predictor  # where earlier pickles look
+from infoclust.text.cleaning import check_documents
 
 
-@dataclass(frozen=True)
-class Predictor:
-    """The way from a new text to its cluster.
+class DocumentClusters(Description):
+    """Named clusters of documents. No method changes them: each edit returns a new result.
 
     Attributes
     ----------
-    model : the fitted estimator or pipeline.
-    clusters : the cluster that each of the model's labels stands for.
-    passages : the boilerplate to take out of a cleaned text; None if texts are not to be cleaned.
-    wordless : the model's label for each fitted text that had none of its words, by `digest`.
+    labels : ndarray of shape (documents,)
+        The cluster of each document, numbered from the largest. A document with nothing to read is
+        unassigned: its label is -1, and it is in no cluster's size.
+    confidence : ndarray of shape (documents,)
+        From 0 to 1. It ranks documents; it is not a calibrated probability.
+    names : list of str
+        A different name for each cluster.
+    top_words, typical_documents : list of list of str
+        For each cluster, its ten most telling words, and up to three texts from its centre.
+    tree : ndarray of shape (clusters - 1, 4)
+        How the clusters merge, as a SciPy linkage matrix. Its heights are the nats lost about the
+        words or, where the method has embeddings, about the documents near each cluster.
+    suggestion : Suggestion or None
+        With n_clusters="auto", the evidence for the number chosen.
+    given_labels : list of list of str, or None
+        After `describe_clusters`, those of your labels that each cluster came from.
     """
 
-    model: BaseEstimator
-    clusters: Ints
-    passages: list[str] | None
-    wordless: dict[bytes, int] = field(default_factory=dict)
+    def merge(
+        self, clusters: Iterable[Cluster] | Iterable[Iterable[Cluster]]
+    ) -> "DocumentClusters":
+        """Return a result in which `clusters` are one. Each document keeps its confidence.
 
-    def predict(self, texts: list[str], embeddings: ArrayLike | None) -> Ints:
-        if self.passages is not None:
-            texts = [remove_boilerplate(plain_text(text), self.passages) for text in texts]
-        labels = np.full(len(texts), UNASSIGNED)
-        rows = np.flatnonzero(list(map(has_content, texts)))
-        vectors = None if embeddings is None else check_embeddings(embeddings, len(texts))[rows]
-        if len(rows):
-            labels[rows] = self._ask_model([texts[row] for row in rows], vectors)
-        for row in rows[labels[rows] == UNASSIGNED]:
-            labels[row] = self.wordless.get(digest(texts[row]), UNASSIGNED)
-        return rename(labels, self.clusters)
+        Parameters
+        ----------
+        clusters : list of int or str, or list of such lists
+            Their numbers or names. Several lists make several mergers at once.
+        """
+        return edits.merged(self, clusters)
 
-    def _ask_model(self, texts: list[str], embeddings: Floats | None) -> Ints:
-        if embeddings is None:
-            return np.asarray(self.model.predict(texts))
-        if isinstance(self.model, NeighborClustering):
-            return self.model.predict(texts, embeddings=embeddings)
-        if isinstance(self.model, Pipeline) and "geminiclustering" in self.model.named_steps:
-            return np.asarray(self.model[-1].predict(unit_rows(embeddings)))
-        raise ValueError("Only the methods 'best' and 'gemini' take embeddings.")
+    @keeping_settings()
+    def split(self, cluster: Cluster, n_parts: int = 2) -> "DocumentClusters":
+        """Return a result in which one cluster's documents are clustered again. It needs `texts`.
 
+        Parameters
+        ----------
+        cluster : int or str
+            Its number or name.
+        n_parts : int, default 2
+        """
+        if self._documents is None or self._space is None:
+            raise ValueError(
+                "split needs the texts that were clustered, and a saved result does not hold them. "
+                "Call result.with_texts(texts).split(...)."
+            )
+        return edits.split(self, self._documents, self._space, cluster, n_parts)
 
-@dataclass(frozen=True, eq=False, repr=False)
-class DocumentClusters:
-    """The result of `cluster_documents`. It shows as the table that `summary` returns.
+    def rename(self, names: Mapping[Cluster, str]) -> "DocumentClusters":
+        """Return a result with other names.
 
-    Attributes
-    ----------
-    labels : (documents,) the cluster of each document, numbered from the largest. A document with
-        nothing to read is unassigned: its label is -1, and it is in no cluster's size.
-    confidence : (documents,) from 0 to 1. It ranks documents; it is not a calibrated probability.
-    names, top_words : for each cluster, a name of its own, and its ten most telling words.
-    typical_documents : for each cluster, up to three distinct texts from its centre.
-    tree : how the clusters merge, as a SciPy linkage matrix. Its heights are the nats lost about
-        the words or, where the method has embeddings, about the documents near each cluster.
-    suggestion : with n_clusters="auto", the evidence for the number chosen; else None.
-    """
+        Parameters
+        ----------
+        names : dict
+            From a cluster's number or name to its new name, which no other cluster may have.
+        """
+        return edits.renamed(self, names)
 
-    labels: Ints
-    confidence: Floats
-    names: list[str]
-    top_words: list[list[str]]
-    typical_documents: list[list[str]]
-    tree: Floats
-    suggestion: "Suggestion | None"
-    _profiles: Profiles
-    _predictor: Predictor
-    _warnings: tuple[str, ...] = ()
-    _documents: Prepared | None = None
+    def cut(self, n_clusters: int) -> "DocumentClusters":
+        """Return a result with fewer clusters, merged as `tree` says.
 
-    @property
-    def texts(self) -> list[str] | None:
-        """The documents as they came, a missing one as ""; None if they were not saved."""
-        return self._documents.texts if self._documents else None
-
-    @property
-    def notes(self) -> list[str]:
-        """The caveats of the run: its warnings, and what it did not read."""
-        counts = {
-            "Recurring passages, such as greetings and footers, were ignored": len(
-                self.boilerplate
-            ),
-            "Documents with nothing to read were left unassigned (cluster -1)": self.n_unassigned,
-        }
-        return [*self._warnings, *(f"{text}: {n:,}." for text, n in counts.items() if n)]
-
-    def points(self) -> Floats | None:
-        """Return a unit vector for each document, or None if the texts are not at hand."""
-        if self._documents is None:
-            return None
-        corpus = self._documents.corpus
-        return corpus.expand(corpus.embeddings if "embeddings" in vars(corpus) else corpus.lsa, 0)
-
-    @property
-    def sizes(self) -> Ints:
-        """The number of documents in each cluster."""
-        return np.bincount(self.labels[self.labels != UNASSIGNED])
-
-    @property
-    def label_names(self) -> list[str]:
-        """The name of each document's cluster; "unassigned" for the label -1."""
-        return [UNASSIGNED_NAME if t == UNASSIGNED else self.names[t] for t in self.labels]
-
-    @property
-    def n_unassigned(self) -> int:
-        """The number of documents that had nothing to read."""
-        return int(np.sum(self.labels == UNASSIGNED))
-
-    @property
-    def model(self) -> BaseEstimator:
-        """The fitted estimator or pipeline. It neither cleans texts nor knows of a `cut`."""
-        return self._predictor.model
-
-    @property
-    def boilerplate(self) -> list[str]:
-        """The recurring passages, such as footers, that were ignored."""
-        return list(self._predictor.passages or [])
+        Parameters
+        ----------
+        n_clusters : int
+            How many are to remain.
+        """
+        return edits.cut(self, n_clusters)
 
     @keeping_settings()
     def predict(self, texts: Iterable[str | None], *, embeddings: ArrayLike | None = None) -> Ints:
         """Return the nearest cluster of each new document, or -1 if it has nothing to read.
 
-        Pass `embeddings` if the clusters were fitted on embeddings of your own.
+        Parameters
+        ----------
+        texts : iterable of str
+        embeddings : array of shape (texts, width), optional
+            Those of `texts`, if the clusters were fitted on embeddings of your own.
         """
-        return self._predictor.predict(check_documents(texts), embeddings)
+        corpus = assignment.read(self, check_documents(texts), embeddings)
+        return corpus.expand(self._predictor.classify(corpus)[0])
 
-    def cut(self, n_clusters: int) -> "DocumentClusters":
-        """Return a new result with fewer clusters, merged as `tree` says.
+    @keeping_settings()
+    def assign(
+        self, texts: Iterable[str | None], *, embeddings: ArrayLike | None = None
+    ) -> pd.DataFrame:
+        """Do as `predict` does, but leave unassigned a document that is unlike every cluster.
 
-        A cluster that is not merged keeps its name. Each document keeps its confidence.
+        New documents that resemble each other more than the fitted ones are evidence of a new
+        subject. So whether a document gets -1 depends on the others: pass them all in one call.
+
+        Parameters
+        ----------
+        texts, embeddings
+            As in `predict`.
+
+        Returns
+        -------
+        DataFrame
+            The `cluster`, its `name` and the `confidence` of each text. A Series keeps its index.
         """
-        check_counts(n_clusters=n_clusters)
-        if n_clusters > len(self.names):
-            raise ValueError(
-                f"Cannot cut {len(self.names)} clusters into {n_clusters}: a cut only merges. "
-                f"Call cluster_documents with n_clusters={n_clusters}."
-            )
-        nodes = cut_groups(self.tree, n_clusters)
-        tops = by_size(rename(self.labels, nodes))
-        groups = positions(tops, 2 * len(nodes))[nodes]
-        profiles, typical = self._profiles.merged(groups), []
-        for members in (np.flatnonzero(groups == group) for group in range(n_clusters)):
-            in_turn = chain(*zip_longest(*(self.typical_documents[t] for t in members)))
-            typical.append([text for text in in_turn if text is not None][:TYPICAL])
-        kept = {group: self.names[node] for group, node in enumerate(tops) if node < len(nodes)}
-        return replace(
-            self,
-            labels=rename(self.labels, groups),
-            names=profiles.names(kept),
-            top_words=profiles.top_words(),
-            typical_documents=typical,
-            tree=upper_part(self.tree, tops),
-            suggestion=None,
-            _profiles=profiles,
-            _predictor=replace(self._predictor, clusters=rename(self._predictor.clusters, groups)),
-        )
+        corpus = assignment.read(self, check_documents(texts), embeddings)
+        labels, confidence = assignment.assigned(self, corpus)
+        labels, confidence = corpus.expand(labels), corpus.expand(confidence, 0)
+        columns = {"cluster": labels, "name": self._names_of(labels), "confidence": confidence}
+        return pd.DataFrame(columns, texts.index if isinstance(texts, pd.Series) else None)
 
-    def summary(self) -> pd.DataFrame:
-        """Return one row for each cluster."""
-        starts = (" ".join(texts[0].split()) if texts else "" for texts in self.typical_documents)
-        totals = np.bincount(self.labels - UNASSIGNED, self.confidence)[1:]
-        columns = {
-            "name": self.names,
-            "size": self.sizes,
-            "confidence": (totals / self.sizes).round(2),
-            "top words": [", ".join(words) for words in self.top_words],
-            "typical document": [_shortened(text) for text in starts],
-        }
-        return pd.DataFrame(columns).rename_axis("cluster")
+    @keeping_settings()
+    def new_themes(
+        self, texts: Iterable[str | None], *, embeddings: ArrayLike | None = None
+    ) -> "DocumentClusters | None":
+        """Cluster those of `texts` that `assign` leaves unassigned, to show possible new themes.
 
-    def report(
-        self,
-        path: str | Path,
-        *,
-        group_by: "pd.DataFrame | pd.Series | Mapping[str, ArrayLike] | None" = None,
-        title: str | None = None,
-        notes: Iterable[str] = (),
-    ) -> None:
-        """Write one self-contained page on the clusters. It holds the texts."""
-        from infoclust.documents.page import result_page
+        Parameters
+        ----------
+        texts, embeddings
+            As in `predict`.
 
-        page = result_page(self, group_by=group_by, title=title, notes=list(notes))
-        with replacing(Path(path).expanduser()) as unfinished:
-            unfinished.write_text(page, "utf-8", errors="replace")
+        Returns
+        -------
+        DocumentClusters or None
+            A result over just those texts, in their order; None if fewer than eight distinct ones
+            can be read.
+        """
+        return assignment.new_themes(self, texts, embeddings)
 
-    def __repr__(self) -> str:
-        table = self.summary()[["name", "size", "confidence"]].to_string()
-        return "\n".join([table, *self.notes[len(self._warnings) :]])
+    def save(self, path: str | Path) -> None:
+        """Write a file of JSON and arrays, which `infoclust.load` opens without running code.
 
-    def _repr_html_(self) -> str:
-        from infoclust.documents.page import result_frame
+        It holds the typical documents, and the embeddings or the word counts of many others, so
+        treat it as you treat the texts.
 
-        return result_frame(self)
+        Parameters
+        ----------
+        path : str or Path
+            Any name that does not end in .joblib, such as "requests.infoclust".
+        """
+        from infoclust.documents.saving.file import to_bytes
 
-    def __getstate__(self) -> dict[str, object]:
-        return vars(self) | {"_documents": None}
+        content = to_bytes(self, Path(path))
+        with self._writing(path) as unfinished:
+            unfinished.write_bytes(content)
 
+    @keeping_settings()
+    def with_texts(
+        self, texts: Iterable[str | None], *, embeddings: ArrayLike | None = None
+    ) -> "DocumentClusters":
+        """Return a loaded result with its texts again, for `split`, `points` and a full report.
 
-def digest(text: str) -> bytes:
-    """Return a short key by which `text` is recognised without being stored."""
-    return hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest()
-
-
-def _shortened(text: str) -> str:
-    return text if len(text) <= _SHOWN_CHARACTERS else text[: _SHOWN_CHARACTERS - 1] + "…"
+        Parameters
+        ----------
+        texts : iterable of str
+            Those that were clustered, in their order. They are embedded again if need be.
+        embeddings : array of shape (texts, width), optional
+            Theirs, if you have them.
+        """
+        return assignment.with_texts(self, texts, embeddings)

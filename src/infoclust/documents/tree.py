@@ -12,7 +12,7 @@ _MOST_COLUMNS = 2000  # rarer ones are pooled, which keeps a tree of hundreds of
 _TEMPERATURE = 0.35
 
 
-def merge_tree(table: Floats, sizes: Ints) -> Floats:
+def merge_tree(table: Floats, sizes: Ints | Floats) -> Floats:
     """Return the agglomerative information bottleneck of p(t, y), as a SciPy linkage matrix.
 
     Merging s and t loses (p(s) + p(t)) JS[p(Y|s), p(Y|t)] of I(T;Y) (Slonim and Tishby 1999). Each

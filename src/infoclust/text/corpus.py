@@ -83,10 +83,33 @@ class Corpus:
         """Return the corpus of the texts at these sorted positions, with what is known of them."""
         if len(rows) == len(self.texts):
             return self
-        inverse_indices = rename(self.inverse_indices, positions(rows, len(self.texts)))
-        part = Corpus(
-            [self.texts[row] for row in rows], self.vectorizer, inverse_indices, self.seed
-        )
+        return self._taken(rows, rename(self.inverse_indices, positions(rows, len(self.texts))))
+
+    def read_by(self, vectorizer: Vectorizer) -> "Corpus":
+        """Return these texts, with any embeddings, as another `vectorizer` represents them."""
+        if vectorizer is self.vectorizer:
+            return self
+        other = Corpus(self.texts, vectorizer, self.inverse_indices, self.seed)
+        if "embeddings" in vars(self):
+            other.embeddings = self.embeddings
+        if "counts" in vars(self) and vectorizer.counter is self.vectorizer.counter:
+            other.counts = self.counts
+        return other
+
+    def labeled(self, labels: Ints) -> tuple["Corpus", Ints]:
+        """Return the corpus of the caller's texts that have one of `labels`, and each row's label.
+
+        A text with two labels gets two rows.
+        """
+        pairs = np.c_[self.inverse_indices, labels]
+        is_kept, inverse_indices = (pairs != UNASSIGNED).all(1), np.full(len(pairs), UNASSIGNED)
+        distinct, inverse = np.unique(pairs[is_kept], axis=0, return_inverse=True)
+        inverse_indices[is_kept] = inverse.ravel()
+        return self._taken(distinct[:, 0], inverse_indices), distinct[:, 1]
+
+    def _taken(self, rows: Ints, inverse_indices: Ints) -> "Corpus":
+        texts = [self.texts[row] for row in rows]
+        part = Corpus(texts, self.vectorizer, inverse_indices, self.seed)
         for name in {"counts", "embeddings"} & vars(self).keys():
             setattr(part, name, getattr(self, name)[rows])
         return part
@@ -103,7 +126,7 @@ class Corpus:
             if not is_given:
                 self.embeddings = embed(embedder, self.texts, cache_dir)
 
-    def expand(self, values: NDArray[Scalar], fill: float = UNASSIGNED) -> NDArray[Scalar]:
+    def expand(self, values: NDArray[Scalar], fill: object = UNASSIGNED) -> NDArray[Scalar]:
         """Return the row of `values` for each of the caller's texts; `fill` for those left out."""
         filler = np.full((1, *values.shape[1:]), fill, dtype=values.dtype)
         return np.concatenate([values, filler])[self.inverse_indices]

@@ -22,6 +22,7 @@ from infoclust.text.language import find_languages
 
 _PASSAGES = 3  # of a long document
 _WIDEST = 10_000
+_WAYS = ("encode", "transform", "embed")  # to call an embedder, the preferred one first
 # The languages on which the multilingual model was trained.
 _ITS_LANGUAGES = """ar bg bs ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko
 ku lt lv mk mn mr ms my nb nl nn no pl pt ro ru sk sl sq sr sv th tr uk ur vi zh"""
@@ -37,7 +38,12 @@ class Transforms(Protocol):
     def transform(self, texts: list[str], /) -> ArrayLike: ...
 
 
-Embedder: TypeAlias = Encodes | Transforms
+@runtime_checkable
+class Embeds(Protocol):
+    def embed(self, texts: list[str], /) -> ArrayLike: ...
+
+
+Embedder: TypeAlias = Encodes | Transforms | Embeds
 EmbedderChoice: TypeAlias = str | Path | Embedder | None
 
 
@@ -52,7 +58,7 @@ def choose_embedder(choice: EmbedderChoice, texts: Sequence[str]) -> Embedder:
             f"Languages found: {', '.join(languages)}. Embedding with {MULTILINGUAL_MODEL}."
         )
         return SentenceEmbedder(MULTILINGUAL_MODEL, max_passages=_PASSAGES)
-    if not isinstance(choice, Encodes | Transforms):
+    if not isinstance(choice, Embedder):
         raise ValueError(
             "embedder must be a model's name, a folder, or an object with encode or transform; "
             f"got a {type(choice).__name__}. An array of vectors goes in embeddings."
@@ -78,12 +84,13 @@ def embed(
     """Return a unit vector for each text."""
     if embedder is None:
         raise ValueError(
-            "These clusters were fitted on embeddings of your own. Pass those of the new texts "
-            "too, as embeddings=..., or name their embedder when you fit."
+            "These clusters were fitted on embeddings of your own, or with an embedder that was "
+            "not saved. Pass those of the new texts too, as embeddings=..., or give embedder=... "
+            "when you fit or load them."
         )
     if cache_dir is not None and isinstance(embedder, SentenceEmbedder):
         embedder = clone(embedder).set_params(cache_dir=cache_dir)  # a saved one writes nowhere
-    call = embedder.encode if isinstance(embedder, Encodes) else embedder.transform
+    call = next(getattr(embedder, way) for way in _WAYS if hasattr(embedder, way))
     return unit_rows(check_embeddings(call(list(texts)), len(texts)))
 
 

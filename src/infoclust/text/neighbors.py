@@ -5,10 +5,12 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils import gen_batches
+from sklearn.utils.extmath import safe_sparse_dot
 
 from infoclust._utils.arrays import sample_rows
 from infoclust._utils.threads import in_threads
-from infoclust._utils.types import Floats, Ints, Sparse
+from infoclust._utils.types import Floats, Ints, Matrix, Sparse
+from infoclust._utils.validation import check_counts
 
 MAX_ANCHORS = 20_000  # neighbours are sought among so many documents, which keeps time linear
 NEIGHBORS = 20
@@ -20,15 +22,18 @@ def joint_points(lsa: Floats, embeddings: Floats) -> Floats:
     return np.hstack([embeddings, 0.7 * lsa])
 
 
-def nearest(points: Floats, anchors: Floats, count: int) -> tuple[Floats, Ints]:
+def nearest(points: Matrix, anchors: Matrix, count: int) -> tuple[Floats, Ints]:
     """Return each point's `count` highest dot products with the anchors, and those anchors."""
-    products = np.empty((len(points), count), np.result_type(points, anchors))
-    columns = np.empty((len(points), count), np.int32)
+    check_counts(count=count)  # the compiled loop checks no bounds
+    shape, across = (points.shape[0], count), anchors.T
+    products = np.empty(shape, np.result_type(points.dtype, anchors.dtype))
+    columns = np.zeros(shape, np.int32)
 
     def fill(rows: slice) -> None:
-        _keep_highest(points[rows] @ anchors.T, products[rows], columns[rows])
+        values = safe_sparse_dot(points[rows], across, dense_output=True)
+        _keep_highest(values, products[rows], columns[rows])
 
-    in_threads(fill, gen_batches(len(points), _POINTS_AT_ONCE))
+    in_threads(fill, gen_batches(shape[0], _POINTS_AT_ONCE))
     return products, columns
 
 

@@ -69,11 +69,18 @@ class WordCounter(TransformerMixin, BaseEstimator):
             )
         totals = np.bincount(_look_up(found, words) + 1, np.bincount(numbers))[1:].astype(int)
         self.words_: Strings = words[np.sort(np.argsort(-totals)[: self.max_words])]
-        return self._counted(_look_up(found, self.words_)[numbers], ends)
+        return _counted(_look_up(found, self.words_)[numbers], ends, len(self.words_))
 
     def transform(self, texts: Iterable[str]) -> Sparse:
         """Count the known words of new documents."""
-        return self._counted(*self._columns(texts))
+        return _counted(*self._columns(texts), len(self.words_))
+
+    def count_all(self, texts: Iterable[str]) -> Sparse:
+        """Count as `transform` does, with a further column for each word that is not known."""
+        found, numbers, ends = self._read(check_texts(texts))
+        unknown = set(found).difference(self.words_, getattr(self, "stop_words_", ()), [""])
+        words = np.array([*self.words_, *sorted(unknown)], dtype=object)
+        return _counted(_look_up(found, words)[numbers], ends, len(words))
 
     def sequences(self, texts: Iterable[str]) -> list[Ints]:
         """Return each document's known words in order, as column numbers."""
@@ -102,13 +109,14 @@ class WordCounter(TransformerMixin, BaseEstimator):
         found, numbers, ends = self._read(check_texts(texts))
         return _look_up(found, self.words_)[numbers], ends
 
-    def _counted(self, columns: Ints, ends: Ints) -> Sparse:
-        """Count the `columns` that are not -1, in documents that end at `ends`."""
-        (kept,) = np.nonzero(columns >= 0)
-        entries = np.ones(len(kept), int), columns[kept], np.searchsorted(kept, [0, *ends])
-        counts = sparse.csr_matrix(entries, (len(ends), len(self.words_)))
-        counts.sum_duplicates()
-        return counts
+
+def _counted(columns: Ints, ends: Ints, width: int) -> Sparse:
+    """Count the `columns` that are not -1, in documents that end at `ends`."""
+    (kept,) = np.nonzero(columns >= 0)
+    entries = np.ones(len(kept), int), columns[kept], np.searchsorted(kept, [0, *ends])
+    counts = sparse.csr_matrix(entries, (len(ends), width))
+    counts.sum_duplicates()
+    return counts
 
 
 def _look_up(found: list[str], words: Strings) -> Ints:
