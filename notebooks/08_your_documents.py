@@ -18,7 +18,11 @@
 #
 # **How do I do this on my own file?**
 #
-# You need nothing but the [tour](00_tour.ipynb). The notebook runs in under a minute. To use it on
+# A first clustering is only Monday's work. This lesson follows an analyst through the week: cluster
+# a spreadsheet of customers' requests, read the clusters, correct them, send a report, and then sort
+# the next batch, in which something new has come up.
+#
+# You need nothing but the [tour](00_tour.ipynb). The notebook runs in about a minute. To use it on
 # your own file, set `path` in the next cell, and run all the cells.
 
 # %% tags=["parameters"]
@@ -26,64 +30,116 @@ path = ""  # CSV, TSV, Excel, JSON Lines, Parquet, .txt or a folder; empty write
 text_column = ""  # empty finds it, if it is evident
 n_clusters = None  # None lets the data suggest a number
 method = "best"  # or "fast", "kl", "consensus", "gemini", "generative"
+group_by = []  # columns of your file for the report, such as ["date", "rating"]
+new_path = ""  # a later file, with the same column of texts; empty uses your last 20 rows again
 seed = 0
 
 # %%
-import subprocess
-import sys
 import warnings
+from itertools import product
 from pathlib import Path
 
-import joblib
-
-# %% tags=["report"]
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from IPython.display import HTML, display
-from sklearn.feature_extraction.text import TfidfTransformer
-from sklearn.manifold import TSNE
 
+import infoclust
 from infoclust import (
-    WordCounter,
     cluster_documents,
+    cluster_table,
     find_texts,
     load_dataset,
     plots,
     read_table,
     record,
-    write_report,
     write_table,
 )
 from infoclust.files.columns import add_clusters
 
 plots.use_style()
+pd.set_option("display.max_colwidth", 90, "display.html.use_mathjax", False)
+warnings.showwarning = lambda message, *_: print("Note:", message)  # without the line of code
+out = Path("results")  # everything that this notebook writes goes here
+out.mkdir(exist_ok=True)
+
+# %% [markdown]
+# ## The example
+#
+# **The example is made up: its requests, its dates and its ratings.** Each request to this imaginary
+# shop joins three stock phrases, so we know its true subject, and can see what the clustering gets
+# wrong. Real requests are less tidy. The last sections turn to real data.
+
+# %%
+SUBJECTS = {  # a request joins one choice from each of its subject's three parts
+    "late": [
+        "my parcel|the package|my delivery|the shipment|what I ordered",
+        "has not arrived|is a week late|is stuck at the depot|never came|is still in transit",
+        "and tracking shows nothing|and the courier does not answer|though it was due on Monday|so when will it come?|although I chose express",
+    ],
+    "damage": [
+        "the lamp|the mirror|the teapot|the vase|the picture frame",
+        "arrived broken|is cracked|came with a deep scratch|was smashed|has a chipped corner",
+        "and the box was crushed|because it was badly packed|so it is useless|so please replace it",
+    ],
+    "charge": [
+        "my credit card|my bank account|my debit card|our company card|my Visa",
+        "was charged twice|was billed the wrong amount|shows two payments|was overcharged|shows an extra fee",
+        "for one purchase|on the latest statement|and the invoice does not match|so please refund the difference",
+    ],
+    "login": [
+        "I cannot log in|I am locked out|signing in fails|my login is refused|I lost access to my profile",
+        "because I forgot my password|after resetting my password|with the right password|since changing my username|despite a new password",
+        "on the website|in the app|on my phone|and no reset link comes|in any browser",
+    ],
+    "return": [
+        "how do I return|I want to send back|can I exchange|I need a return label for|where do I take back",
+        "a jacket|these shoes|a pair of jeans|the sweater|a dress",
+        "in the wrong size?|that I never wore?|as the fit is too tight?|in a colour that does not suit me?",
+    ],
+    "newsletter": [
+        "please stop sending|unsubscribe me from|I never signed up for|I am tired of|how do I opt out of",
+        "your newsletter|these marketing emails|the daily promotions|your advertising|all this spam",
+        "right now|for good|filling my inbox|at this address",
+    ],
+}
+rng = np.random.default_rng(seed)
+unused = {
+    subject: rng.permutation([*map(" ".join, product(*(p.split("|") for p in parts)))]).tolist()
+    for subject, parts in SUBJECTS.items()
+}
 
 
-def show(table):
-    """Display a table of texts in full, with nothing in them read as markup or mathematics."""
-    with pd.option_context("display.html.use_mathjax", False):
-        page = table.to_html(index_names=False)
-    display(HTML(page.replace("<td>", '<td style="text-align:left">')))
+def make_requests(counts):
+    """Return so many requests on each subject, none of which has been used before."""
+    rows = [(subject, unused[subject].pop()) for subject, n in counts.items() for _ in range(n)]
+    return pd.DataFrame(rows, columns=["subject", "request"]).sample(frac=1, random_state=seed)
 
 
 # %% [markdown]
-# ## A file as people save it
-#
-# Unless you gave a path, this writes 400 Reuters stories on four topics as a European copy of Excel
-# would: a title, semicolons, a Windows encoding, and ids that start with zeros. As in any survey,
-# some rows say nothing. Everything that this notebook writes goes into the folder `results`.
+# We plant two patterns to find later: late parcels peak in December, and wrong charges get the worst
+# ratings. The file is saved as a European copy of Excel would save it, with a
+# title, semicolons, a Windows encoding and ids that start with zeros. As in any survey, some rows say
+# nothing.
 
 # %%
-out = Path("results")
-out.mkdir(exist_ok=True)
 source = Path(path or out / "08_example.csv").expanduser()
 if not path:
-    topics = ["acq", "crude", "money-fx", "ship"]
-    news = load_dataset("reuters8", classes=topics, n_samples=400, balanced=True, random_state=seed)
-    stories = [*news.data, *["", "n/a", "-", "no comment"] * 5]
-    rows = pd.DataFrame({"n°": [f"{n:03}" for n in range(len(stories))], "story": stories})
-    source.write_bytes(f"Dépêches, 1987\n\n{rows.to_csv(sep=';', index=False)}".encode("cp1252"))
+    made = make_requests({"late": 100, "login": 90, "charge": 80, "damage": 70, "return": 60})
+    truth = made["subject"].to_numpy()
+    requests = ["- " + made["request"].iloc[0], *made["request"][1:], *["", "n/a"] * 10]
+    subjects, n = np.r_[truth, [""] * 20], len(requests)
+    in_december = (subjects == "late") & (rng.random(n) < 0.4)
+    days = np.where(in_december, rng.integers(61, 92, n), rng.integers(0, 182, n))
+    example = {
+        "n°": [f"{row:03}" for row in range(1, n + 1)],
+        "date": pd.to_datetime(days, unit="D", origin="2024-10-01").strftime("%d/%m/%Y"),
+        "rating": 1 + rng.binomial(4, np.where(subjects == "charge", 0.2, 0.6)),
+        "request": requests,
+    }
+    rows = pd.DataFrame(example).to_csv(sep=";", index=False)
+    source.write_bytes(f"Requests, October to March\n\n{rows}".encode("cp1252"))
+    print("Wrote", source)
+    group_by = group_by or ["date", "rating"]
 
     try:
         pd.read_csv(source)
@@ -91,208 +147,307 @@ if not path:
         print("The obvious way to read it fails:", error)
 
 # %% [markdown]
-# `read_table` works out the encoding, the delimiter and where the header is, and leaves every cell
-# as it was. It says in a warning what it passed over or had to guess; here we print those.
-# `find_texts` picks the column of documents, or lists the columns if it cannot tell.
+# ## Monday: cluster
+#
+# `read_table` works out the encoding, the delimiter and where the header is. It says what it passed
+# over or had to guess. `find_texts` picks the column of documents, or lists the columns if it cannot
+# tell.
 
 # %%
-with warnings.catch_warnings(record=True) as notices:
-    warnings.simplefilter("always")
-    table = read_table(source, has_column=text_column or None)
-    column = find_texts(table, text_column or None)
-print(*(notice.message for notice in notices), sep="\n")
-texts = column.tolist()
-print(f"{len(texts):,} documents, in the column {column.name!r}")
-show(table.head(3).map(lambda cell: str(cell)[:90]))
+table = read_table(source, has_column=text_column or None)
+texts = find_texts(table, text_column or None)
+print(f"{len(texts):,} documents, in the column {texts.name!r}")
+table.head(3)
 
 # %% [markdown]
-# ## How many clusters?
-#
-# Leave the number out, and `cluster_documents` scores many candidates and takes the best.
+# Leave the number of clusters out, and `cluster_documents` scores many candidates and takes the best.
 # [Lesson 9](09_how_many_clusters.ipynb) explains that score, and why several numbers can be right.
-#
-# ## Which method?
 #
 # | Your documents | Try | Because |
 # |:--|:--|:--|
 # | any, if you have no reason to choose | `"best"` | it combines words with a sentence model, which it picks to suit the language |
 # | hundreds of thousands, or no downloads allowed | `"fast"` | it counts words, and needs no model |
-# | short and English, and you want to know what they are about | `"generative"` | it names clusters by a language model's answers; it is the slowest, and reads only the first 50 words or so |
+# | short and English, and you want to know what they are about | `"generative"` | it clusters by a language model's answers; it is the slowest, and reads only the first 50 words or so |
 #
 # The [scoreboard](reproductions/scoreboard.ipynb) has the measurements. Every method ignores markup,
 # links and footers that recur. A row with nothing to read is left **unassigned**: its cluster is -1,
 # and it counts towards no cluster's size.
 
 # %%
-result = cluster_documents(texts, n_clusters or "auto", method, seed)
-print(f"{len(result.names)} clusters. The last labels:", result.labels[-24:])
-
-# %% [markdown] tags=["report"]
-# ## The clusters
-#
-# Each is named by the words and phrases that set it apart. Confidence ranks documents from doubtful, near 0, to
-# clear, near 1. It is not the probability of being right.
-
-# %% tags=["report"]
-summary = result.summary().drop(columns="typical document")
-if hasattr(result.model, "top_queries"):  # only "generative" asks a language model
-    summary["telling queries"] = [", ".join(queries) for queries in result.model.top_queries(5)]
-show(summary)
-if result.n_unassigned:
-    print(f"Unassigned, because they have nothing to read: {result.n_unassigned:,} documents.")
-if result.boilerplate:
-    print("Ignored, because they recur:", *(text[:200] for text in result.boilerplate), sep="\n  ")
-
-# %% tags=["report"]
-if result.suggestion:
-    agreement = result.suggestion.agreement
-    ax = agreement.plot(marker="o", logx=True, ylabel="score", figsize=(7, 3))
-    ax.axvline(result.suggestion.n_clusters, color="0.6", linestyle=":", label="chosen")
-    ax.axhline(
-        result.suggestion.by_chance, color="C5", linestyle="--", label="on shuffled documents"
-    )
-    ax.legend()
-    ax.set_xticks(agreement.index[::2], agreement.index[::2])
-    ax.minorticks_off()
-    ax.set_title("How many clusters? Any other peak is worth a look too.")
-    plt.show()
-
-# %% [markdown] tags=["report"]
-# ## Typical and borderline documents
-#
-# The typical ones lie at a cluster's centre, and the borderline ones have its lowest confidence. If
-# the typical ones have nothing in common, distrust the cluster. If the borderline ones share a
-# subject, try more clusters.
-
-# %% tags=["report"]
-documents = pd.DataFrame({"text": texts, "cluster": result.labels, "sure": result.confidence})
-readable = documents[documents["cluster"] >= 0].drop_duplicates("text")
-examples = []
-for t, typical in enumerate(result.typical_documents):
-    others = readable[(readable["cluster"] == t) & ~readable["text"].isin(typical[:2])]
-    kinds = {"typical": typical[:2], "borderline": others.nsmallest(2, "sure")["text"]}
-    for kind, some in kinds.items():
-        examples += [(f"{t}: {result.names[t]}", kind, " ".join(text.split())) for text in some]
-examples = pd.DataFrame(examples, columns=["cluster", "kind", "document"])
-examples["document"] = [text[:200] + "…" * (len(text) > 200) for text in examples["document"]]
-show(examples.set_index(["cluster", "kind"]))
-
-# %% [markdown] tags=["report"]
-# ## A map
-#
-# Up to 1,500 documents, placed so that those with similar words lie close, and marked by cluster.
-# Only nearness means anything: the axes and the sizes of the gaps do not.
-
-# %% tags=["report"]
-shown = readable.sample(min(1500, len(readable)), random_state=0)
-if len(shown) < 10:
-    print("There are too few documents for a map.")
-else:
-    counts = WordCounter(stop_words=None).fit_transform(shown["text"])
-    words = TfidfTransformer(sublinear_tf=True).fit_transform(counts)
-    t_sne = TSNE(metric="cosine", perplexity=min(30, len(shown) / 4), init="random", random_state=0)
-    points = t_sne.fit_transform(words)
-    ax = plots.plot_groups(points, shown["cluster"], ax=plt.subplots(figsize=(6.5, 5))[1])
-    box = {"facecolor": "white", "alpha": 0.85, "boxstyle": "round"}
-    for t, middle in pd.DataFrame(points).groupby(shown["cluster"].to_numpy()).median().iterrows():
-        ax.text(*middle, t, ha="center", va="center", bbox=box)
-    ax.set_axis_off()
-    plt.show()
+found = cluster_documents(texts, n_clusters or "auto", method, seed)
+found
 
 # %% [markdown]
-# ## Keep the results
+# ## Tuesday: read
 #
-# The table goes back out with three more columns, and unassigned rows keep their place in it. In
-# a CSV, a cell that a spreadsheet would run as a formula gets a leading apostrophe. The report is the three sections above, as
-# one page that you can send to someone. It quotes documents, so it is as private as they are.
+# In JupyterLab, the result above is a page to work in. Choose a cluster to read it, search for a word,
+# and open the map and the tree to see which clusters are alike. (On GitHub, or until you run or trust
+# the notebook, you see its summary table instead.)
+#
+# Never judge a cluster by its name alone. Read a typical document, from its centre, and a doubtful one,
+# which has its lowest confidence. Confidence ranks documents from doubtful, near 0, to clear, near 1. It
+# is not the probability of being right.
+
+# %%
+documents = pd.DataFrame({"text": texts, "cluster": found.labels, "sure": found.confidence})
+doubtful = documents.sort_values("sure").groupby("cluster")["text"].first()
+found.summary()[["name", "confidence", "typical document"]].assign(doubtful=doubtful)
+
+# %% [markdown]
+# ## Wednesday: edit
+#
+# The clusters follow the wording, and know nothing of the business. In our shop one team deals with both
+# damaged goods and returns, so we `merge` those. Then we `rename` every cluster in the shop's own terms.
+#
+# Each edit returns a new result, and leaves the old one as it was. Clusters are always numbered from
+# the largest, so an edit can change their numbers. It is safer to find them by name or, as here, by a
+# word. For your own file, fill in `wanted`; until then, nothing is edited.
+
+
+# %%
+def clusters_with(word, result):
+    """Return the clusters that hold at least a tenth of the documents with `word` in them."""
+    labels = result.labels[texts.str.contains(word, case=False, regex=False) & (result.labels >= 0)]
+    shares = pd.Series(labels).value_counts(normalize=True)
+    return shares.index[shares >= 0.1].tolist()
+
+
+wanted = {}  # each name, and words that mark the clusters which are to go by it
+if not path:
+    wanted = {
+        "Returns and damage": ["return", "broken"],
+        "Late delivery": ["parcel"],
+        "Logging in": ["password"],
+        "Wrong charge": ["charged"],
+    }
+
+edited = found
+for name, words in wanted.items():
+    alike = {cluster for word in words for cluster in clusters_with(word, edited)}
+    if len(alike) > 1:
+        edited = edited.merge(alike)
+    edited = edited.rename({clusters_with(words[0], edited)[0]: name})
+edited.summary()[["name", "size", "top words"]]
+
+# %% [markdown]
+# Two more edits change how fine the clusters are. `cut` merges the most alike, until as many remain as
+# you ask for. `split` clusters the documents of one cluster again. Clusters that an edit does not touch
+# keep their names. We only look at these two, and go on with `edited`.
+
+# %%
+print("cut:  ", edited.cut(max(1, len(edited.names) - 1)).names)
+print("split:", edited.split(0, 2).names)
+
+# %% [markdown]
+# ## Thursday: report
+#
+# The table goes back out with three more columns: `cluster`, `cluster_name` and `cluster_confidence`.
+# Your own file is never written to. The copy keeps every row and column in its place, but it is not
+# the same file:
+#
+# - This CSV has commas and is in UTF-8, whatever the input had. A title above the header is left out.
+# - A cell that a spreadsheet would run as a formula gets a leading apostrophe. The first request of the
+#   example starts with a dash, so it is one.
+# - A CSV holds values, not formats. If your file is a workbook, write `.xlsx` instead: that is your own
+#   workbook with the new columns, and it needs no apostrophes.
+#
+# Rather than take that on trust, we read the copy back, and count the cells that differ.
 
 # %%
 stem = f"{source.resolve().stem}.clustered"
-write_table(add_clusters(table, result), out / f"{stem}.csv")
-write_report(result, column, out / f"{stem}.html", title=source.name)
-print("Wrote", out / f"{stem}.csv", "and", out / f"{stem}.html")
-show(add_clusters(table, result).iloc[[0, 1, -1]].map(lambda cell: str(cell)[:60]))
+write_table(add_clusters(table, edited), out / f"{stem}.csv")
+print("Wrote", out / f"{stem}.csv")
+
+copy = pd.read_csv(out / f"{stem}.csv", dtype=str, keep_default_na=False)
+before = table.astype(object).where(table.notna(), "").map(str)
+changed = copy.iloc[:, : table.shape[1]].to_numpy() != before.to_numpy()
+print(f"Cells that read differently: {changed.sum():,} of {changed.size:,}")
+copy.iloc[[0, 1, -1]]
 
 # %% [markdown]
-# One command does all of that:
-#
-# ```sh
-# infoclust cluster results/08_example.csv -o clusters.csv --report clusters.html
-# ```
-#
-# A saved result assigns tomorrow's documents to today's clusters. Here a new process loads it, and
-# gives the first documents the labels that they have above. Load only files that you trust: like any
-# pickle, one can run code.
+# The report is the page that you saw on Monday, with the edits, and with a view for
+# each column in `group_by`. It is one file that opens in any browser, without a network.
+# **It holds the documents, so it is as private as they are.**
 
 # %%
-joblib.dump((result, texts[:20]), out / f"{stem}.joblib")
-script = "import joblib, sys; model, texts = joblib.load(sys.argv[1]); print(*model.predict(texts))"
-command = [sys.executable, "-c", script, out / f"{stem}.joblib"]
-elsewhere = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-print("there:", elsewhere.strip(), "\nhere: ", *result.labels[:20])
-assert elsewhere.split() == [str(t) for t in result.labels[:20]]
+edited.report(out / f"{stem}.html", group_by=table[group_by], title=source.name)
+print("Wrote", out / f"{stem}.html")
+
+# %% [markdown]
+# Open it, and look under *By date* and *By rating*. The same counts take a few lines of pandas, and
+# show both of the patterns that we planted.
+
+# %%
+if not path:
+    clustered = add_clusters(table, edited).query("cluster >= 0")
+    months = pd.to_datetime(clustered["date"], dayfirst=True).dt.to_period("M")
+    by_month = pd.crosstab(months.astype(str), clustered["cluster_name"])
+    ratings = clustered["rating"].astype(int).groupby(clustered["cluster_name"]).mean()
+
+    _, (left, right) = plt.subplots(1, 2, figsize=(9.5, 3.2), width_ratios=[3, 2])
+    by_month.plot(ax=left, xlabel="", ylabel="requests").legend(title=None)
+    ratings.plot.barh(ax=right, color=plots.COLORS, xlim=(1, 5), xlabel="mean rating", ylabel="")
+    right.invert_yaxis()
+    plt.show()
+
+# %% [markdown]
+# ## Friday: save, and assign new rows
+#
+# `save` writes the clusters, with their edits, to one file. It holds JSON and arrays, so opening a colleague's file
+# runs no code. It also holds the typical documents, and vectors or word counts of the others, so keep it
+# as private as the texts.
+
+# %%
+edited.save(out / f"{stem}.infoclust")
+print("Wrote", out / f"{stem}.infoclust")
+model = infoclust.load(out / f"{stem}.infoclust")
+assert model.names == edited.names
+
+# %% [markdown]
+# A new batch arrives. The shop has started a newsletter, and a quarter of the batch asks to be rid of
+# it. No cluster is about that. The obvious tool is `predict`, but it always answers with the nearest
+# cluster, so it files the new subject under the old ones without a sign.
+
+# %%
+if new_path:
+    new_texts = find_texts(read_table(new_path, has_column=texts.name), texts.name)
+elif path:
+    new_texts = texts.tail(20)
+else:
+    batch = make_requests(dict.fromkeys(SUBJECTS, 18) | {"newsletter": 30})
+    new_texts, is_new = batch["request"], (batch["subject"] == "newsletter").to_numpy()
+    nearest = pd.Series(np.array(model.names)[model.predict(new_texts[is_new])])
+    print("Where predict puts the new subject:", nearest.value_counts().to_dict())
+
+# %% [markdown]
+# `assign` also asks whether a document is like any that were clustered, and gives -1 if it is not.
+# `new_themes` clusters those documents among themselves. It returns `None` if they are too few.
+# Its clusters are only suggestions: one subject may be spread over several, beside some false alarms.
+
+# %%
+assigned = model.assign(new_texts)
+flagged = assigned["cluster"].to_numpy() == -1
+print(f"{flagged.sum()} of {len(assigned)} rows are unassigned.")
+if not (path or new_path):
+    print(f"That is {flagged[is_new].mean():.0%} of the new subject,", end=" ")
+    print(f"and {flagged[~is_new].mean():.0%} of the old ones.")
+assigned.assign(text=new_texts.to_numpy()).head(8).round(2)
+
+# %%
+themes = model.new_themes(new_texts)
+themes.summary()[["name", "size", "typical document"]] if themes else "There is no new theme."
+
+# %% [markdown]
+# When a theme keeps coming back, cluster the old and new rows together, so that it gets a cluster of its
+# own. All of this week but the edits can also be done without Python:
+#
+# ```sh
+# infoclust cluster results/08_example.csv --report clusters.html --group-by date --save requests.infoclust
+# infoclust assign requests.infoclust next_week.csv
+# ```
+#
+# ## A table with no text
+#
+# Some spreadsheets hold measurements and categories instead. `cluster_table` puts their columns on one
+# scale, clusters the rows, and describes each cluster by a rule in the table's own units. These are
+# real measurements of wines. [Lesson 6](06_explainable_clusters.ipynb) is about such rules.
+
+# %%
+wine = load_dataset("wine")
+wines = cluster_table(pd.DataFrame(wine.data, columns=wine.feature_names), 3, random_state=seed)
+print(wines)
 
 # %% [markdown]
 # ## Where it loses
 #
-# Every method returns clusters, even if there is nothing to find. Deal the same words out at random,
-# and you still get names that look like subjects. What gives it away is that the clusters are no
-# better than those of any other shuffle, and `"auto"` warns of that.
+# Stock phrases made the new subject easy to see. In real text a new subject often lies close to an old
+# one. Here we cluster Reuters stories on takeovers, oil and currencies, and then assign more of those,
+# along with stories on trade, which shares much with currencies. Some of those slip through. So a flag is
+# a reason to read a document, and the lack of one proves little.
 
 # %%
-rng = np.random.default_rng(seed)
+missed = None
+if not path:
+    topics = ["acq", "crude", "money-fx", "trade"]
+    news = load_dataset("reuters8", classes=topics, n_samples=320, balanced=True, random_state=seed)
+    stories, topic = np.array(news.data), np.array(news.target_names)[news.target]
+    known = (topic != "trade") & (rng.random(len(topic)) < 0.75)
+    later = cluster_documents(stories[known], 3, method, seed).assign(stories[~known])
+    shares = (later["cluster"] == -1).groupby(topic[~known]).mean()
+    missed = 1 - shares["trade"]
+    print("Share of the later stories that are flagged:", shares.round(2).to_dict())
+
+# %% [markdown]
+# And every method returns clusters, even if there is nothing to find. Deal the same words out at random,
+# and you still get names that look like subjects. What gives it away is that the clusters are no
+# better than those of any other shuffle. `"auto"` warns of that, and the report repeats the warning.
+
+# %%
 pile = " ".join(texts[:400]).split()
-nonsense = [" ".join(rng.choice(pile, 60)) for _ in range(400)]
-with warnings.catch_warnings(record=True) as caught:
-    warnings.simplefilter("always")
-    hollow = cluster_documents(nonsense, "auto", "kl", seed)
+hollow = cluster_documents([" ".join(rng.choice(pile, 60)) for _ in range(400)], "auto", "kl", seed)
 print("names:", hollow.names[:3])
 print(f"best score: {hollow.suggestion.agreement.max():.2f}")
 print(f"after another shuffle: {hollow.suggestion.by_chance:.2f}")
-print("warning:", *(warning.message for warning in caught[:1]))
 
 # %% [markdown]
 # ## Recap
 #
-# - One reader takes files as they are saved, and the output keeps their rows and columns.
-# - The number of clusters is a suggestion: look at the curve.
-# - Rows with nothing to read are counted apart, and never swell a topic.
-# - Judge a cluster by its typical and borderline documents, never by its name alone.
+# - The first clustering is a draft. Read it, then `merge`, `split`, `cut` and `rename`.
+# - Edits carry into the table, the report, the saved file and every later assignment.
+# - The output keeps your rows and columns. In a CSV, cells that look like formulas gain an apostrophe.
+# - `predict` always picks a cluster. `assign` can say that none fits, though it misses some.
 #
 # ## Exercises
 #
 # Each solution is in the collapsed cell below its question.
 #
 # **1.** Without labels, how can you tell which clusters to trust? Run `"kl"` with another seed, and
-# count how its clusters overlap with those above.
+# count how its clusters overlap with the edited ones.
 
 # %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
-second = cluster_documents(texts, len(result.names), "kl", seed + 1)
-overlap = pd.crosstab(result.labels, second.labels, rownames=["above"], colnames=["kl"])
+second = cluster_documents(texts, len(edited.names), "kl", seed + 1)
+overlap = pd.crosstab(edited.labels, second.labels, rownames=["edited"], colnames=["kl"])
 overlap = overlap.drop(index=-1, columns=-1, errors="ignore")
 print("A row that falls into one column is a cluster that both methods find.")
 overlap
 
 # %% [markdown]
-# **2.** The largest cluster may hide several subjects. Split it in two.
+# **2.** Labels from anywhere can be named, edited and reported on, through `describe_clusters`. Put the
+# documents into two groups, the longer and the shorter. What do the names tell you?
 
 # %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
-inside = documents.loc[documents["cluster"] == 0, "text"]
-parts = cluster_documents(inside, min(2, len(inside)), "kl", seed)
-show(parts.summary()[["name", "size", "top words"]])
+is_long = texts.str.len() > texts.str.len().median()
+by_length = infoclust.describe_clusters(texts, is_long.astype(int))
+print("Any groups get names that sound like subjects. A name is no evidence of a cluster.")
+by_length.summary()[["name", "size"]]
 
 # %% [markdown]
 # ## Papers
 #
-# - Van der Maaten and Hinton (2008), *Visualizing data using t-SNE*: the map.
+# - Slonim and Tishby (1999), *Agglomerative information bottleneck*: the tree, and so `cut`.
+# - Tang, Liu, Zhang and Mei (2016), *Visualizing large-scale and high-dimensional data*: the way in
+#   which the map is laid out.
 
 # %%
 record(
-    sizes=result.sizes,
-    unassigned=result.n_unassigned,
-    purity=None if path else pd.crosstab(result.labels[:400], news.target).max(axis=1).sum() / 400,
-    agreement=result.suggestion.agreement.max() if result.suggestion else None,
-    warned=bool(caught),
+    sizes=edited.sizes,
+    names=edited.names,
+    unassigned=edited.n_unassigned,
+    changed_cells=changed.sum(),
+    themes=themes.top_words if themes else [],
+    rule_fidelity=wines.fidelity,
+    missed_in_news=missed,
+    agreement=found.suggestion.agreement.max() if found.suggestion else None,
+    notes_on_nonsense=hollow.notes,
     agreement_on_nonsense=hollow.suggestion.agreement.max(),
-    overlap=overlap.max(axis=1).sum() / result.sizes.sum(),
+    overlap=overlap.max(axis=1).sum() / edited.sizes.sum(),
 )
+if not (path or new_path):
+    teams = np.where(truth == "damage", "return", truth)
+    record(
+        found=found.sizes,
+        accuracy=infoclust.clustering_accuracy(teams, edited.labels[:400]),
+        busiest=by_month.stack().idxmax(),
+        ratings=ratings,
+        flagged={"new": flagged[is_new].mean(), "old": flagged[~is_new].mean()},
+    )

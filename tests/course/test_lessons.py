@@ -153,10 +153,16 @@ def check_07_consensus(results):
 
 
 def check_08_your_documents(results):
-    assert 3 <= len(results["sizes"]) <= 25 and results["purity"] > 0.7
+    assert len(results["found"]) > len(results["sizes"]) == 4 and results["accuracy"] > 0.95
+    assert results["names"][0] == "Returns and damage" and results["changed_cells"] == 1
+    assert results["busiest"] == ["2024-12", "Late delivery"]
+    assert min(results["ratings"], key=results["ratings"].get) == "Wrong charge"
+    assert results["flagged"]["new"] > 0.8 and results["flagged"]["old"] < 0.15
+    assert any("newsletter" in words for words in results["themes"])
+    assert results["rule_fidelity"] > 0.9 and 0.1 < results["missed_in_news"] < 0.9
     assert sum(results["sizes"]) == 400 and results["unassigned"] == 20
     assert results["agreement_on_nonsense"] < results["agreement"] / 2
-    assert results["warned"] and results["overlap"] > 0.55
+    assert "guess" in results["notes_on_nonsense"][0] and results["overlap"] > 0.55
 
 
 def check_09_how_many_clusters(results):

@@ -72,6 +72,8 @@ def _content(result: "DocumentClusters", title: str, notes: Iterable[str] = ()) 
     if passages := result.boilerplate[:_PASSAGES_QUOTED]:
         quotes = (f"“{shortened(passage, _PASSAGE_CHARACTERS)}”" for passage in passages)
         notes.append(f"The ignored passages include {', '.join(quotes)}.")
+    if result.texts is None:
+        notes.append("For a page with the documents and a map, call result.with_texts(texts).")
     if result.suggestion:
         others = [str(k) for k in result.suggestion.levels if k != result.suggestion.n_clusters]
         advice = f" Also worth trying: {' and '.join(others)}." if others else ""
