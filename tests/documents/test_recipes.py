@@ -5,7 +5,7 @@ import pytest
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import roc_auc_score
 
-from infoclust import cluster_documents, clustering_scores, load_dataset
+from infoclust import cluster_documents, clustering_scores, load, load_dataset
 from infoclust._nn import sentence_models
 from infoclust.consensus.agreement import align
 from infoclust.documents import METHODS
@@ -14,7 +14,7 @@ quick = pytest.mark.parametrize("method", [m for m in METHODS if m != "generativ
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_every_method_describes_its_clusters(method, documents, finds_both_topics):
+def test_every_method_describes_its_clusters(method, documents, finds_both_topics, tmp_path):
     texts = [*documents, documents[0], documents[0], ""]
     result = cluster_documents(iter(texts), 2, method)
     assert finds_both_topics(result.labels) and result.labels[0] == 0
@@ -27,6 +27,10 @@ def test_every_method_describes_its_clusters(method, documents, finds_both_topic
     assert result.confidence[:-1].min() > 0.5 and result.confidence[-1] == 0
     assert result.summary()["size"].sum() == 8 and result.names[0] in repr(result)
     assert (pickle.loads(pickle.dumps(result)).predict(texts) == result.labels).all()
+    result.save(tmp_path / "saved")
+    assigned = load(tmp_path / "saved").assign(texts)
+    assert assigned["name"].tolist() == result.label_names
+    np.testing.assert_allclose(assigned["confidence"], result.confidence, atol=0.02)
 
 
 @quick

@@ -33,8 +33,7 @@ class KnownDocuments:
         n_known, n_new = self.points.shape[0], points.shape[0]
         if n_known < 2:
             return np.zeros(n_new, dtype=bool)
-        shared = points[:, : self.points.shape[1]]  # further columns are words that are new
-        cosines, columns = nearest(shared, self.points, min(_COMPANIONS, n_known))
+        cosines, columns = nearest(points, self.points, min(_COMPANIONS, n_known))
         median, spread = self._scale
         remoteness = ((self._remoteness(cosines, columns) - median) / spread).clip(-1, 2)
 

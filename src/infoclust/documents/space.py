@@ -37,9 +37,11 @@ class Space:
     @classmethod
     def of(cls, corpus: Corpus, method: str) -> "Space":
         rows = sample_rows(len(corpus.texts), _MOST_ANCHORS, np.random.default_rng(0))
-        if method == "fast":
-            return cls(corpus.vectorizer, method, corpus.counts[rows].astype(np.float32))
-        return cls(corpus.vectorizer, method, corpus.embeddings[rows].astype(np.float16))
+        if method != "fast":
+            return cls(corpus.vectorizer, method, corpus.embeddings[rows].astype(np.float16))
+        # Rare words matter here, since it is mostly they that give a new subject away.
+        counts = corpus.vectorizer.counter.count_all(corpus.texts[row] for row in rows)
+        return cls(corpus.vectorizer, method, sparse.csr_array(counts, dtype=np.float32))
 
     @property
     def uses_embeddings(self) -> bool:
@@ -52,7 +54,8 @@ class Space:
     def find_new(self, corpus: Corpus) -> Bools:
         """Say which texts of `corpus` are unlike the fitted ones, whatever their order."""
         order = np.array(sorted(range(len(corpus.texts)), key=corpus.texts.__getitem__))
-        points = corpus.embeddings if self.uses_embeddings else self._tfidf(self._counts(corpus))
+        count = self.vectorizer.counter.count_all
+        points = corpus.embeddings if self.uses_embeddings else self._tfidf(count(corpus.texts))
         return self._known.find_new(points[order])[np.argsort(order)]
 
     @cached_property
@@ -60,16 +63,6 @@ class Space:
         if isinstance(self.anchors, np.ndarray):
             return KnownDocuments(normalize(self.anchors.astype(np.float32)))
         return KnownDocuments(self._tfidf(self.anchors))
-
-    def _counts(self, corpus: Corpus) -> Sparse:
-        """Return the counts of the vocabulary's words, followed by those of all other words.
-
-        If the vocabulary is full, the anchors lack their rarest words, so these texts must too.
-        """
-        counter = self.vectorizer.counter
-        if len(counter.words_) == counter.max_words:
-            return corpus.counts
-        return counter.count_all(corpus.texts)
 
     def _tfidf(self, counts: Sparse) -> Sparse:
         """Weigh words by how few of the anchors have them; the unseen ones weigh most."""

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import count
 from typing import Self
+from zlib import crc32
 
 import numpy as np
 from scipy import sparse
@@ -16,6 +17,8 @@ from infoclust._utils.validation import check_counts, check_texts
 from infoclust.text.cleaning import plain_text
 from infoclust.text.language import StopWords, choose_stop_words
 from infoclust.text.tokens import as_word, normalize_text, pieces
+
+HASHED_COLUMNS = 2**18
 
 
 class WordCounter(TransformerMixin, BaseEstimator):
@@ -76,11 +79,14 @@ class WordCounter(TransformerMixin, BaseEstimator):
         return _counted(*self._columns(texts), len(self.words_))
 
     def count_all(self, texts: Iterable[str]) -> Sparse:
-        """Count as `transform` does, with a further column for each word that is not known."""
+        """Count as `transform` does, and the unknown words too, hashed into 2**18 more columns."""
         found, numbers, ends = self._read(check_texts(texts))
-        unknown = set(found).difference(self.words_, getattr(self, "stop_words_", ()), [""])
-        words = np.array([*self.words_, *sorted(unknown)], dtype=object)
-        return _counted(_look_up(found, words)[numbers], ends, len(words))
+        columns, ignored = _look_up(found, self.words_), {"", *getattr(self, "stop_words_", ())}
+        for i in np.flatnonzero(columns < 0):
+            if found[i] not in ignored:
+                code = crc32(found[i].encode(errors="replace")) % HASHED_COLUMNS
+                columns[i] = len(self.words_) + code
+        return _counted(columns[numbers], ends, len(self.words_) + HASHED_COLUMNS)
 
     def sequences(self, texts: Iterable[str]) -> list[Ints]:
         """Return each document's known words in order, as column numbers."""

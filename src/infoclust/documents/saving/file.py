@@ -20,6 +20,7 @@ from infoclust.documents.saving.values import Arrays, Decoder, Encoder
 from infoclust.text.embedders import EmbedderChoice
 
 FORMAT = 1  # raise it when an earlier release would misread a new file
+_MOST_CELLS = 2 * 10**8  # of the table of clusters and words, which an edit makes dense
 
 
 def to_bytes(result: DocumentClusters, path: Path) -> bytes:
@@ -144,6 +145,7 @@ def _checked(result: object) -> DocumentClusters:
         and labels.shape == result.confidence.shape == (len(labels),)
         and np.array_equal(np.unique(labels[labels != -1]), np.arange(k))
         and profiles.table.shape == (k, len(profiles.words))
+        and k * len(profiles.words) <= _MOST_CELLS
         and result.tree.shape == (k - 1, 4)
         and (k == 1 or is_valid_linkage(result.tree))
         and (result._space is None or result._space.method in ("fast", "best", "gemini"))

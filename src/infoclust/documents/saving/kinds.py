@@ -23,7 +23,7 @@ State: TypeAlias = dict[str, Any]
 
 # These belong to a machine, and a file must not choose them: they are never stored or read.
 _SETTINGS = {"cache_dir", "device", "memory", "n_jobs"}
-_MOST_CELLS = 2 * 10**8  # in a sparse matrix, if it were dense
+_WIDEST = 10**6  # columns of a sparse matrix, which take no room in a file
 
 
 def _all_attributes(value: object) -> State:
@@ -195,7 +195,7 @@ KINDS = {
         "scipy.sparse:csr_array",
         _only("data", "indices", "indptr", "shape"),
         _sparse,
-        lambda matrix: max(matrix.shape[0], 1) * matrix.shape[1] <= _MOST_CELLS,
+        lambda matrix: matrix.shape[1] <= _WIDEST,
     ),
     "series": Kind("pandas:Series", _pandas_state, _pandas),
     "table": Kind("pandas:DataFrame", _pandas_state, _pandas),

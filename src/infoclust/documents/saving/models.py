@@ -10,6 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
 from infoclust._nn.hub import REVISIONS
 from infoclust.text.embedders import Embedder, EmbedderChoice, choose_embedder
 from infoclust.text.embeddings import SentenceEmbedder
@@ -44,10 +47,15 @@ class ModelChoice:
     embedder: EmbedderChoice
     is_used: bool = False
 
+    def __post_init__(self) -> None:
+        if isinstance(self.embedder, BaseEstimator) and hasattr(self.embedder, "fit"):
+            check_is_fitted(self.embedder, msg="Pass the %(name)s that was fitted on the texts.")
+        self._chosen = None if self.embedder is None else choose_embedder(self.embedder, [])
+
     def own(self) -> Embedder | None:
         """Return what stands in for an embedder that was not saved."""
         self.is_used = True
-        return None if self.embedder is None else choose_embedder(self.embedder, [])
+        return self._chosen
 
     def vet(self, reader: Any, revision: object) -> object:
         """Return `reader`, which names a model, if that is safe to load; or the user's choice."""

@@ -83,8 +83,8 @@ class Decoder:
     def add(self, entry: dict[str, Any]) -> None:
         kind = KINDS[entry["kind"]]
         state = {name: self.decode(part) for name, part in entry["state"].items()}
-        if not isinstance(state.get("embedder"), Embedder | None):  # a name would be loaded
-            raise ValueError("its embedder is not one")
+        if isinstance(state.get("embedder"), str):  # it would be loaded without being vetted
+            raise ValueError("it has a bare name for an embedder")
         value = kind.restore(state)
         self.objects.append(
             self.choice.vet(value, entry["revision"]) if kind.loads_model else value
