@@ -248,7 +248,7 @@ print("split:", edited.split(0, 2).names)
 # - This CSV has commas and is in UTF-8, whatever the input had. A title above the header is left out.
 # - A cell that a spreadsheet would run as a formula gets a leading apostrophe. The first request of the
 #   example starts with a dash, so it is one.
-# - A CSV holds values, not formats. If your file is a workbook, write `.xlsx` instead: that is your own
+# - A CSV holds values, not formats, so a workbook's dates and numbers may be written otherwise. If your file is a workbook, write `.xlsx` instead: that is your own
 #   workbook with the new columns, and it needs no apostrophes.
 #
 # Rather than take that on trust, we read the copy back, and count the cells that differ.

@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from infoclust import cluster_documents
+from infoclust.documents.page_columns import read_columns
 from infoclust.report.content import Cluster, Limits
 from infoclust.report.page import framed, render
 
@@ -154,7 +155,9 @@ def test_the_branches_of_the_tree_end_at_their_names(visit, content, width):
 def test_clusters_by_month_and_by_rating(visit, content, width):
     dates = pd.Series(["15/01/2025", "15/04/2025"] * 30, name="sent")
     ratings = pd.Series([5, 1, 4, None] * 15, name="stars")
-    page = visit(content(60, 2, columns=[dates, ratings]), width)
+    page = visit(
+        content(60, 2, columns=read_columns(pd.concat([dates, ratings], axis=1), 60)), width
+    )
     view(page, "column-1")
     expect(page.locator("#column-1 .mean")).to_have_text(["Mean", "4.50", "1.00", "3.33"])
     view(page, "column-0")
@@ -173,7 +176,7 @@ def test_clusters_by_month_and_by_rating(visit, content, width):
 @pytest.mark.parametrize(("width", "in_frame"), [(PHONE, False), (DESKTOP, True)])
 def test_text_stays_text(visit, content, width, in_frame):
     clusters = [Cluster(text, [text], [text]) for text in AWKWARD]
-    columns = [pd.Series(AWKWARD, name=AWKWARD[0])]
+    columns = read_columns({AWKWARD[0]: AWKWARD}, 6)
     changes = {"clusters": clusters, "texts": AWKWARD, "notes": AWKWARD, "columns": columns}
     source = render(content(6, 6, title=AWKWARD[1], **changes), Limits())
     page = visit(f"<meta charset=utf-8>{framed(source, '')}" if in_frame else source, width)

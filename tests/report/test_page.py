@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from sklearn.neighbors import NearestNeighbors
 
-from infoclust import cluster_documents
-from infoclust.documents.page import result_frame, result_page, write_report
+from infoclust import cluster_documents, load, write_report
+from infoclust.documents.page import result_frame, result_page
 from infoclust.report.content import Limits
 from infoclust.report.figures import symbol
 from infoclust.report.layout import place
@@ -56,6 +56,12 @@ def test_the_page_of_a_result_has_its_texts_notes_and_columns(result, documents)
     page = result_page(result, group_by={"stars": range(7)}, title="Pets", notes=["Mind the gap."])
     for expected in [*documents, *result.names, *result.notes, "Mind the gap.", "stars", "Pets"]:
         assert expected in page
+
+
+def test_a_loaded_result_has_a_page_with_its_edits(result, tmp_path):
+    result.rename({0: "Pets"}).save(tmp_path / "model")
+    page = result_page(load(tmp_path / "model"), group_by={"stars": range(7)})
+    assert "Pets" in page and "texts are not at hand" in page and "with_texts" in page
 
 
 def test_columns_are_checked(result):

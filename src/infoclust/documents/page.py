@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from infoclust._utils.atomic import replacing
+from infoclust.documents.page_columns import read_columns
 from infoclust.files.origin import Origin
 from infoclust.report.content import Cluster, Content, Limits, shortened
 from infoclust.report.page import framed, render
@@ -31,8 +32,8 @@ def result_page(
     notes: Iterable[str] = (),
 ) -> str:
     """Return the page that `result.report` writes."""
-    content = _content(result, title or _TITLE, notes)
-    return render(replace(content, columns=_columns(group_by)), _IN_A_FILE)
+    columns = [] if group_by is None else read_columns(group_by, len(result.labels))
+    return render(replace(_content(result, title or _TITLE, notes), columns=columns), _IN_A_FILE)
 
 
 def result_frame(result: "DocumentClusters") -> str:
@@ -88,17 +89,3 @@ def _content(result: "DocumentClusters", title: str, notes: Iterable[str] = ()) 
         result.points(),
         notes=list(dict.fromkeys(notes)),
     )
-
-
-def _columns(group_by: object) -> list[pd.Series]:
-    """Return the columns of `group_by`. Their values count by position, whatever their index."""
-    if group_by is None:
-        return []
-    if isinstance(group_by, pd.Series):
-        group_by = {"group" if group_by.name is None else group_by.name: group_by}
-    if not isinstance(group_by, pd.DataFrame | Mapping):
-        raise TypeError(
-            "group_by takes the columns themselves, as a DataFrame, a Series or a dict, such as "
-            f"table[['date', 'rating']]; got {type(group_by).__name__}."
-        )
-    return [pd.Series(values, name=name) for name, values in group_by.items()]

@@ -20,6 +20,28 @@ class Cluster:
 
 
 @dataclass(frozen=True)
+class Column:
+    """Something known of each document, by which the clusters are counted.
+
+    Attributes
+    ----------
+    name : str
+    cells : sequence of str
+        Each document's value as it is to be shown, or "" if it is missing.
+    values : Series, optional
+        The same as numbers, dates or a Categorical, with the default index. Without them, the
+        cells are the groups.
+    remark : str
+        A sentence on how the cells were read.
+    """
+
+    name: str
+    cells: Sequence[str]
+    values: pd.Series | None = None
+    remark: str = ""
+
+
+@dataclass(frozen=True)
 class Content:
     """A clustering, as plain data.
 
@@ -35,8 +57,7 @@ class Content:
     texts : sequence of str, optional
     points : ndarray of shape (documents, width), optional
         Unit vectors in which near documents are alike. Without them there is no map.
-    columns : sequence of Series
-        Named columns, each with a value for every document, by which the clusters are counted.
+    columns : sequence of Column
     notes : sequence of str
         Caveats, in whole sentences.
     """
@@ -48,7 +69,7 @@ class Content:
     tree: Floats
     texts: Sequence[str] | None = None
     points: Floats | None = None
-    columns: Sequence[pd.Series] = ()
+    columns: Sequence[Column] = ()
     notes: Sequence[str] = ()
 
 

@@ -7,13 +7,19 @@ import json
 from importlib.resources import files
 
 import numpy as np
-import pandas as pd
 from jinja2 import Environment, StrictUndefined
 
 from infoclust._utils.arrays import UNASSIGNED
 from infoclust._utils.types import Floats, Ints
 from infoclust.report import figures
-from infoclust.report.content import Content, Limits, longest_allowed, sample_of_each, shortened
+from infoclust.report.content import (
+    Column,
+    Content,
+    Limits,
+    longest_allowed,
+    sample_of_each,
+    shortened,
+)
 from infoclust.report.groups import Grouping, group
 from infoclust.report.layout import place
 
@@ -23,17 +29,11 @@ _CHANCE, _CERTAIN = 2.5, 8  # standard deviations from the expected count: no sh
 
 def render(content: Content, limits: Limits) -> str:
     """Return a page that holds its own data, style and script, and may fetch nothing."""
-    for column in content.columns:
-        if len(column) != len(content.labels):
-            raise ValueError(
-                f"The column {column.name!r} has {len(column):,} values, but there are "
-                f"{len(content.labels):,} documents. Give one value for each document."
-            )
     labels, k = content.labels, len(content.clusters)
     rows = sample_of_each(labels, limits.documents)
     texts, omissions = _held_texts(content, rows, limits)
     dots, plane = _map(content, rows, limits.dots)
-    dot_labels, groupings = labels[rows[dots]], [group(column) for column in content.columns]
+    dot_labels, groupings = labels[rows[dots]], [(c, group(c)) for c in content.columns]
     data = {
         "rows": rows.tolist(),
         "labels": labels[rows].tolist(),
@@ -42,11 +42,11 @@ def render(content: Content, limits: Limits) -> str:
         "dots": np.c_[dots, figures.SIDE * plane].round().astype(int).tolist(),
         "columns": [
             {
-                "name": grouping.name,
+                "name": column.name,
                 "codes": grouping.codes[rows].tolist(),
-                "cells": [shortened(grouping.cells[row], _CELL_CHARACTERS) for row in rows],
+                "cells": [shortened(column.cells[row], _CELL_CHARACTERS) for row in rows],
             }
-            for grouping in groupings
+            for column, grouping in groupings
         ],
     }
     script = _read("documents.js") + _read("map.js")
@@ -62,7 +62,7 @@ def render(content: Content, limits: Limits) -> str:
         dots=figures.draw_map(plane, dot_labels) if len(dots) else None,
         anchors={t: _middle(plane[dot_labels == t]) for t in np.unique(dot_labels).tolist()},
         tree=figures.draw_tree(content.tree) if k > 1 else None,
-        tables=[_table(grouping, labels % (k + 1), k + 1) for grouping in groupings],
+        tables=[_table(*pair, labels % (k + 1), k + 1) for pair in groupings],
         data=json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c"),
         style=_read("page.css"),
         script=script,
@@ -126,7 +126,7 @@ def _middle(plane: Floats) -> list[float]:
     return [round(float(value), 3) for value in plane[nearness.argmax()]]
 
 
-def _table(grouping: Grouping, labels: Ints, n_rows: int) -> dict[str, object]:
+def _table(column: Column, grouping: Grouping, labels: Ints, n_rows: int) -> dict[str, object]:
     """Count each cluster's documents in each group, and shade what chance rarely gives."""
     counts = np.zeros((n_rows, len(grouping.groups)), dtype=int)
     np.add.at(counts, (labels, grouping.codes), 1)
@@ -137,13 +137,13 @@ def _table(grouping: Grouping, labels: Ints, n_rows: int) -> dict[str, object]:
         [figures.shade(z / _CERTAIN) if abs(z) > _CHANCE else "" for z in row] for row in excess
     ]
     means = None
-    if grouping.numbers is not None:
-        numbers = pd.Series(grouping.numbers)
+    if (numbers := column.values) is not None and numbers.dtype.kind in "fi":
         by_row = [*numbers.groupby(labels).mean().reindex(range(n_rows)), numbers.mean()]
         decimals = int(np.clip(2 - np.floor(np.log10(np.ptp(numbers.dropna()) or 1)), 0, 12))
         means = ["" if np.isnan(mean) else f"{mean:z.{decimals}f}" for mean in by_row]
     totals = counts.sum(0).tolist()
     return vars(grouping) | {
+        "name": column.name,
         "counts": counts.tolist(),
         "totals": totals,
         "shades": shades,
