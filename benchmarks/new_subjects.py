@@ -13,7 +13,6 @@ import pandas as pd
 
 from benchmarks.corpora import sample
 from infoclust import cluster_documents
-from infoclust.text.embedders import choose_embedder, embed
 
 CACHE = Path("results/bench/cache")
 GROUPS = {
@@ -25,13 +24,12 @@ GROUPS = {
 }
 
 
-def embeddings_of(task, texts):
-    return embed(choose_embedder(None, texts), texts, CACHE)
-
-
 def measure(task):
     texts, classes = sample(task)
-    texts, vectors = np.array(texts, dtype=object), embeddings_of(task, texts)
+    texts, vectors = (
+        np.array(texts, dtype=object),
+        cluster_documents(texts, 1, cache_dir=CACHE).points(),
+    )
     classes = np.unique(classes, return_inverse=True)[1]
     is_new, (early, late) = classes % 5 == 0, np.split(np.arange(len(texts)), [2 * len(texts) // 3])
     fitted = early[~is_new[early]]

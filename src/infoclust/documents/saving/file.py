@@ -17,6 +17,7 @@ from infoclust.documents.result import DocumentClusters
 from infoclust.documents.saving.kinds import KINDS
 from infoclust.documents.saving.models import ModelChoice, ModelNotAtHandError
 from infoclust.documents.saving.values import Arrays, Decoder, Encoder
+from infoclust.text.corpus import Vectorizer
 from infoclust.text.embedders import EmbedderChoice
 
 FORMAT = 1  # raise it when an earlier release would misread a new file
@@ -136,7 +137,7 @@ def _checked(result: object) -> DocumentClusters:
     """Refuse a result whose parts disagree: its numbers decide how much memory later steps take."""
     if not isinstance(result, DocumentClusters):
         raise ValueError("it holds no result")
-    k, profiles, labels = len(result.names), result._profiles, result.labels
+    k, profiles, labels, space = len(result.names), result._profiles, result.labels, result._space
     parts = result.top_words, result.typical_documents, profiles.phrases
     if not (
         all(isinstance(name, str) for name in result.names)
@@ -148,7 +149,8 @@ def _checked(result: object) -> DocumentClusters:
         and k * len(profiles.words) <= _MOST_CELLS
         and result.tree.shape == (k - 1, 4)
         and (k == 1 or is_valid_linkage(result.tree))
-        and (result._space is None or result._space.method in ("fast", "best", "gemini"))
+        and (space is None or space.method in ("fast", "best", "gemini"))
+        and (space is None or isinstance(space.vectorizer, Vectorizer))
     ):
         raise ValueError("its parts do not fit together")
     return result
