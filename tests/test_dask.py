@@ -9,8 +9,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 from infoclust import QueryScorer, SentenceEmbedder, cluster_documents, load_dataset, read_table
-from infoclust.cli import cluster as cluster_command
-from infoclust.cli import main
+from infoclust.cli import long_runs, main
 from infoclust.generative import jobs
 
 
@@ -88,7 +87,7 @@ def test_the_command_sends_its_restarts_to_the_scheduler(client, texts, tmp_path
 
 
 def test_a_scheduler_without_workers_is_one_line(tmp_path, monkeypatch, capsys, documents):
-    monkeypatch.setattr(cluster_command, "_WAIT_SECONDS", 1)
+    monkeypatch.setattr(long_runs, "_WAIT_SECONDS", 1)
     monkeypatch.chdir(tmp_path)
     (tmp_path / "in.txt").write_text("\n".join(documents))
     with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as empty:

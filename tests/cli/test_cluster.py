@@ -4,28 +4,19 @@ import subprocess
 import sys
 from pathlib import Path
 
+import openpyxl
 import pandas as pd
 import pytest
 
-from infoclust import cluster_documents, load_dataset, read_table, write_table
-from infoclust.cli import cluster as cluster_command
-from infoclust.cli import main
+from infoclust import cluster_documents, load, load_dataset, read_table, write_table
+from infoclust.cli import long_runs
 
 
 @pytest.fixture
-def cluster(tmp_path, monkeypatch, capsys, documents):
-    monkeypatch.chdir(tmp_path)
+def cluster(command, documents):
     table = pd.DataFrame({"id": [f"00{n}" for n in range(7)], "story": [*documents, ""]})
     table.to_csv("in.csv", sep=";", index=False)
-
-    def run(*words):
-        try:
-            status = main(["cluster", "--method", "fast", *words])
-        except SystemExit as stop:
-            status = stop.code
-        return status, *capsys.readouterr()
-
-    return run
+    return lambda *words: command("cluster", "--method", "fast", *words)
 
 
 def test_every_row_and_column_stays(cluster, documents, finds_both_topics):
@@ -59,15 +50,24 @@ def test_every_row_and_column_stays(cluster, documents, finds_both_topics):
         ("in.csv -k 2 --header-row 99", "line 99 is blank"),
         ("in.csv -k 2 --header-row 1 --no-header", "does not go with"),
         ("in.csv -k 2 --delimiter semicolon", "one character"),
+        ("in.csv --save in.csv", "try --save in.infoclust"),
+        ("in.csv --save model.joblib", "try --save model.infoclust"),
+        ("in.csv --save link", "is the input"),
+        ("in.csv --save .", r"Cannot write .*\(--save\)"),
+        ("in.csv --save both -o both/out.csv", "--save and -o both need both"),
+        ("in.csv --group-by id", "--group-by needs --report"),
+        ("in.csv --report page.html --group-by month", "No column is called 'month'"),
+        ("in.csv --columns id", "--columns needs --table"),
+        ("in.csv --no-dayfirst", "--dayfirst needs --table"),
+        ("in.csv --method kauri", "one of best, .* without --table"),
+        ("in.csv --seed -1", "integer >= 0"),
         ("absent.csv -k 2", "no file or folder absent.csv"),
     ],
 )
-def test_an_error_is_one_line_and_changes_nothing(cluster, words, message):
+def test_an_error_is_one_line_and_changes_nothing(cluster, is_refused, words, message):
     Path("link.csv").symlink_to("in.csv")
-    before = {file: file.read_bytes() for file in Path().iterdir()}
-    status, _, error = cluster(*words.split())
-    assert status != 0 and error.count("\n") == 1 and re.search(message, error)
-    assert {file: file.read_bytes() for file in Path().iterdir()} == before
+    Path("link").symlink_to("in.csv")
+    assert is_refused(f"cluster --method fast {words}", message)
 
 
 def test_each_output_lies_beside_its_input_and_a_replacement_is_announced(cluster):
@@ -117,9 +117,10 @@ def test_a_report_imports_nothing_from_the_current_folder_and_stays_private(clus
     for name in ("basic/index.html.j2", "index.html.j2"):
         Path(name).write_text("a template from the current folder")
     Path("in.csv").chmod(0o600)
-    assert cluster("in.csv", "-k", "2", "--report", "page.html")[0] == 0
-    assert "typical</th>" in Path("page.html").read_text("utf-8")
-    assert {Path(n).stat().st_mode & 0o777 for n in ("page.html", "in.clustered.csv")} == {0o600}
+    assert cluster("in.csv", "-k", "2", "--report", "page.html", "--save", "model")[0] == 0
+    assert "kitten" in Path("page.html").read_text("utf-8")
+    outputs = "page.html", "in.clustered.csv", "model"
+    assert {Path(name).stat().st_mode & 0o777 for name in outputs} == {0o600}
 
 
 @pytest.mark.parametrize("names", ["in.csv out.xlsx", "in.xlsx out.xlsx", "in.csv out.parquet"])
@@ -133,7 +134,7 @@ def test_a_full_disk_is_one_line(cluster, names):
         "import resource, sys; from infoclust.cli import main; "
         "import infoclust.files.writing as writing; write = writing.write_table; "
         "fill = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)); "
-        "writing.write_table = lambda *given: fill() or write(*given); sys.exit(main())"
+        "writing.write_table = lambda *a, **k: fill() or write(*a, **k); sys.exit(main())"
     )
     words = ["cluster", source, "-k", "2", "--method", "fast", "-o", out]
     run = subprocess.run([sys.executable, "-Bc", script, *words], capture_output=True, text=True)
@@ -142,26 +143,39 @@ def test_a_full_disk_is_one_line(cluster, names):
 
 
 def test_a_long_run_is_announced_first(cluster, monkeypatch):
-    monkeypatch.setitem(cluster_command._COSTS, "fast", (600, 0, 0))
+    monkeypatch.setitem(long_runs._COSTS, "fast", (600, 0, 0))
     assert cluster("in.csv", "-k", "2")[1].splitlines()[1].startswith("Expect 10 minutes to 30")
 
 
-def test_a_generative_report_shows_the_telling_queries(cluster):
-    assert cluster("in.csv", "-k", "2", "--method", "generative", "--report", "page.html")[0] == 0
-    page = Path("page.html").read_text("utf-8")
-    assert "telling queries" in page and "too few documents for a map" in page
-
-
-def test_the_report_is_one_page_of_plain_text(cluster):
+def test_the_report_has_the_groups_and_every_caveat(cluster):
     news = load_dataset("reuters8", classes=["crude", "earn"], n_samples=40, balanced=True)
-    Path("<i>.txt").write_text("\n".join(f"<script>$x$ **{text}" for text in news.data))
-    status, out, _ = cluster("<i>.txt", "--report", "page.html")
+    rows = [
+        f"<marquee>{text},2025-0{1 + n % 3}-09,desk{n % 2},code{n}"
+        for n, text in enumerate(news.data)
+    ]
+    Path("<i>.csv").write_text("\n".join(["text,day,team,private", rows[0], "", *rows[1:]]))
+    groups = "--group-by", "day", "--group-by", "TEAM"
+    status, out, _ = cluster("<i>.csv", "--report", "page.html", *groups)
     page = Path("page.html").read_text("utf-8")
-    assert status == 0 and re.search(r"Chose \d+ clusters", out)
-    assert "&lt;script&gt;$x$ **" in page and not re.search("<(script|link|i>)|import |/tmp/", page)
-    assert re.findall(r'src="(.{10})', page) == ["data:image"] * 2  # the evidence, and the map
+    assert status == 0 and re.search(r"Chose \d+ clusters", out) and "page holds your texts" in out
+    assert "Passed over 1 blank line (3)." in out and "Passed over 1 blank line (3)." in page
+    assert "Feb 2025" in page and "desk1" in page and "code7" not in page
+    assert "&lt;i&gt;.csv" in page and "<marquee>" not in page and str(Path.cwd()) not in page
     assert all(name in page for name in read_table("<i>.clustered.csv")["cluster_name"])
-    assert "borderline</th>" in page and "typical</th>" in page
+
+
+def test_a_saved_model_is_the_one_that_labelled_the_table(cluster, documents):
+    status, out, _ = cluster("in.csv", "-k", "2", "--save", "models/pets.infoclust")
+    assert status == 0 and "pets.infoclust. It holds each cluster's typical documents" in out
+    names = load("models/pets.infoclust").assign(documents)["name"]
+    assert names.tolist() == read_table("in.clustered.csv")["cluster_name"][:6].tolist()
+
+
+def test_a_workbook_gains_a_summary_sheet(cluster):
+    assert cluster("in.csv", "-k", "2", "-o", "out.xlsx")[0] == 0
+    rows = list(openpyxl.load_workbook("out.xlsx")["cluster summary"].values)
+    assert rows[0][:3] == ("cluster", "name", "size") and "nothing to read" in rows[5][0]
+    assert rows[1][:3] == (0, read_table("out.xlsx")["cluster_name"][0], 3)
 
 
 @pytest.mark.parametrize("given", ["cat,Shares", "mine.txt"])

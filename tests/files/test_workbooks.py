@@ -4,6 +4,7 @@ import zipfile
 from datetime import datetime
 
 import openpyxl
+import pandas as pd
 import pytest
 import xlsxwriter
 
@@ -63,3 +64,40 @@ def test_a_table_that_was_reordered_is_not_put_beside_the_old_rows(source):
     with pytest.warns(FileNotice, match="only its values"):
         write_table(table.assign(cluster=range(6)), out := source.with_name("out.xlsx"))
     assert read_table(out).iloc[0].tolist() == ["answer number 5", 502, 0]
+
+
+def test_a_summary_is_one_more_sheet_of_plain_text(source):
+    table, out = read_table(source, sheet="Tom's answers"), source.with_name("out.xlsx")
+    summary = pd.DataFrame({"name": ["=1+1", "<b>&"], "share": [0.5, None]}).rename_axis("cluster")
+    write_table(table.assign(cluster=0), out, summary=[summary, pd.DataFrame({"notes": ["@a"]})])
+    book = openpyxl.load_workbook(out)
+    assert book.sheetnames == ["Notes", "Tom's answers", "cluster summary"]
+    assert [row[:3] for row in cells(out)] == [row[:3] for row in cells(source)]
+    assert [[value or None for value in row] for row in book["cluster summary"].values] == [
+        ["cluster", "name", "share"],
+        [None, "=1+1", 0.5],
+        [1, "<b>&", None],
+        [None] * 3,
+        ["notes", None, None],
+        ["@a", None, None],
+    ]
+    assert book["cluster summary"]["B2"].data_type == "s"
+
+
+def test_an_output_is_read_again_without_naming_its_sheet(tmp_path):
+    table = pd.DataFrame({"text": ["a cat", "a dog"]}, dtype=object)
+    summary = pd.DataFrame({"size": [2]}).rename_axis("cluster")
+    for name in ("first", "second", "third"):
+        write_table(table.assign(**{name: 0}), path := tmp_path / f"{name}.xlsx", summary=summary)
+        table = read_table(path)
+    assert list(table) == ["text", "first", "second", "third"]
+    assert openpyxl.load_workbook(path).sheetnames[2:] == ["cluster summary 2", "cluster summary 3"]
+    assert read_table(path, sheet="cluster summary")["size"].tolist() == [2]
+
+
+def test_your_own_sheet_of_that_name_is_not_passed_over(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
+        for name in ("answers", "cluster summary"):
+            book.add_worksheet(name).write_column("A1", ["text", "a cat"])
+    with pytest.raises(ValueError, match="--sheet"):
+        read_table(tmp_path / "in.xlsx")

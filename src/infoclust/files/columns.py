@@ -98,7 +98,8 @@ def _evident_column(table: pd.DataFrame) -> int:
     ]
     if len(chosen := [j for j in large if j in named] or rivals) != 1:
         raise ValueError(
-            f"Say which column holds the text, with --text-column. The columns: {_listed(table)}."
+            "Say which column holds the text, with --text-column. If none does, cluster the rows "
+            f"with --table. The columns: {_listed(table)}."
         )
     return chosen[0]
 
