@@ -4,7 +4,16 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = ["interface", "gemini", "consensus", "documents", "data", "files", "reproductions"]
+PAGES = [
+    "interface",
+    "gemini",
+    "consensus",
+    "documents",
+    "data",
+    "files",
+    "tables",
+    "reproductions",
+]
 
 
 @pytest.mark.parametrize("page", ["README.md", *(f"docs/{page}.md" for page in PAGES)])

@@ -1,6 +1,7 @@
 """The cells of one column, and their values under a given form."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 from typing import TypeAlias
 
@@ -44,11 +45,17 @@ class Cells:
         """How often each distinct cell occurs."""
         return np.bincount(self.rows + 1, minlength=len(self.distinct) + 1)[1:]
 
+    @cached_property
     def sample(self) -> list[object]:
-        """Return some cells that are not missing, in the proportions of the rows."""
+        """Some cells that are not missing, in the proportions of the rows."""
         rows = self.rows[~np.isin(self.rows, [-1, *self._common_gaps()])]
         cells = (self.distinct[i] for i in rows[:: 1 + len(rows) // _SAMPLE_CELLS])
         return [cell for cell in cells if not is_missing(cell)]
+
+    @property
+    def texts(self) -> list[str]:
+        """Those of the sample that are text."""
+        return [] if self.numbers is not None else [c for c in self.sample if isinstance(c, str)]
 
     def read(self, form: Form) -> tuple[Floats, Bools]:
         """Return each row's value, and whether it is NaN although its cell is not missing."""
@@ -88,6 +95,11 @@ def as_table(frame: pd.DataFrame) -> pd.DataFrame:
         choices = (heading if n == 1 else f"{heading} ({n})" for n in count(1))
         names[next(name for name in choices if name not in names)] = None
     return table.set_axis(list(names), axis=1)
+
+
+def in_a_sentence(name: str) -> str:
+    """Return a column's name so that it cannot be taken for a value, as "3" in "3 > 1" would."""
+    return f"column {name}" if name.isdecimal() else name.strip() or "the unnamed column"
 
 
 def filled_rows(values: dict[str, Floats]) -> tuple[Ints, dict[str, Floats]]:

@@ -152,7 +152,7 @@ def _model(method: str, n_clusters: int, seed: int, blocks: dict[str, Floats]) -
 def _choose_n_clusters(X: Floats, seed: int) -> tuple[int, str]:
     """Return the number of k-means clusters with the highest silhouette, and a note on it."""
     X = X[sample_rows(len(X), _SILHOUETTE_ROWS, np.random.default_rng(seed))]
-    most = min(_MOST_CLUSTERS, len(X) - 1, len(np.unique(X, axis=0)))
+    most = min(_MOST_CLUSTERS, len(X) - 1, len(np.unique(X.round(6), axis=0)))
     if most < 2:
         return 1, "Too few rows differ to choose a number of clusters, so there is one."
     distances = euclidean_distances(X)

@@ -38,13 +38,12 @@ class Survey:
     ) -> "Survey":
         """Read every column. If the user chose them, none is taken for an identifier."""
         survey, columns = cls(), {name: Cells.of(column) for name, column in table.items()}
-        samples = {name: cells.sample() for name, cells in columns.items()}
-        marks = {name: decimal or evident_decimal(sample) for name, sample in samples.items()}
+        marks = {name: decimal or evident_decimal(c.texts) for name, c in columns.items()}
         usual = set(marks.values()) - {None}
         for name, cells in columns.items():
             mark = marks[name] or (next(iter(usual)) if len(usual) == 1 else None)
-            form, doubt = _amounts(samples[name], mark, dayfirst)
-            is_code = not are_chosen and _is_code(name, samples[name])
+            form, doubt = _amounts(cells, mark, dayfirst)
+            is_code = not are_chosen and _is_code(name, cells.texts)
             if is_added(name) and not are_chosen:
                 survey.left_out[name] = "an earlier clustering"
             elif form is None or is_code or cells.is_categorical:
@@ -98,42 +97,49 @@ class Survey:
         if len(known) < 2:
             self.left_out[name] = "empty" if len(known) == 0 else "only one value"
         elif np.mean(known == len(form.levels)) > 0.5:
-            self.left_out[name] = _why_too_varied(cells.sample())
+            self.left_out[name] = _why_too_varied(cells.sample)
         elif not known.any() and not is_tick_box:
             self.left_out[name] = "constant"
         else:
             self.forms[name], self.values[name] = form, values
 
 
-def _amounts(
-    sample: list[object], decimal: str | None, dayfirst: bool | None
-) -> tuple[Form | None, str]:
-    """Return the form that reads most of `sample`, if any, and what had to be guessed for it."""
+def _amounts(cells: Cells, decimal: str | None, dayfirst: bool | None) -> tuple[Form | None, str]:
+    """Return the form that reads most of the cells, if any, and what had to be guessed for it."""
+    if cells.numbers is not None:
+        return Numbers(), ""
+    sample = cells.sample
 
     def reads(form: Form) -> bool:
         return bool(sample and np.mean(~np.isnan(form.read(sample))) >= _READABLE_SHARE)
 
     def doubt(form: Form, rival: Form, advice: str) -> str:
         ours, theirs = form.read(sample), rival.read(sample)
-        for i in np.flatnonzero(np.abs(ours - theirs) > 0)[:1]:
-            return f"{sample[i]!r} was read as {form.show(ours[i])}. {advice}"
-        return ""
+        differs = np.flatnonzero(np.isfinite(ours) & np.isfinite(theirs) & (ours != theirs))
+        if not len(differs):
+            return ""
+        return f"{sample[differs[0]]!r} was read as {form.show(ours[differs[0]])}. {advice}"
 
     if reads(numbers := Numbers.of(sample, decimal or ".")):
         advice = "If the decimal mark is a comma, use --decimal , (decimal=',' in Python)."
         return numbers, doubt(numbers, Numbers(decimal or ",", numbers.unit), advice)
     if reads(Durations()):
         return Durations(), ""
-    is_dotted = any(re.match(r"\d+\.", str(cell)) for cell in sample)  # always the day first
-    if reads(dates := Dates.of(sample, is_dotted if dayfirst is None else dayfirst)):
-        advice = "If the day comes first, use --dayfirst (dayfirst=True in Python)."
-        return dates, doubt(dates, Dates.of(sample, dayfirst is not False), advice)
-    return None, ""
+    if dayfirst is None and any(re.match(r"\d+\.", str(cell)) for cell in sample):
+        dayfirst = True  # dates with points always start with the day
+    if not reads(Dates.of(sample, bool(dayfirst))):
+        return None, ""
+    # One date such as 25/02 settles the order, so all the cells have a say.
+    dates, rival = (
+        Dates.of(cells.distinct, first) for first in (bool(dayfirst), dayfirst is not False)
+    )
+    advice = "If the day comes first, use --dayfirst (dayfirst=True in Python)."
+    return dates, doubt(dates, rival, advice)
 
 
-def _is_code(name: str, sample: Sequence[object]) -> bool:
+def _is_code(name: str, sample: list[str]) -> bool:
     """Say whether digits are labels, by a name such as "zip" or by leading zeros."""
-    n_padded = sum(bool(_PADDED.fullmatch(str(cell))) for cell in sample)
+    n_padded = sum(bool(_PADDED.fullmatch(cell)) for cell in sample)
     return bool(_CODE_NAME.fullmatch(name.strip())) or 50 * n_padded > len(sample)
 
 

@@ -25,6 +25,7 @@ _DIGITS = {  # for each decimal mark
     )
     for mark, other in (".,", ",.")
 }
+_PLAIN = {ord("−"): "-"} | {code + 0xFEE0: chr(code) for code in range(33, 127)}  # full width
 _LONGEST = 60
 
 
@@ -56,7 +57,7 @@ class Numbers:
         """Write a value with its unit, and always with a decimal point."""
         digits = f"{value:.15g}"
         if self.unit.endswith(("$", "£", "¥")):
-            return f"{'-' * (value < 0)}{self.unit}{digits.lstrip('-')}"
+            return f"{'-' if value < 0 else ''}{self.unit}{digits.lstrip('-')}"
         return f"{digits}{' ' * (self.unit not in ('', '%'))}{self.unit}"
 
     def threshold(self, low: float, high: float) -> float:
@@ -97,7 +98,7 @@ def _marks(digits: str) -> str:
 
 def _match(cell: object) -> re.Match[str] | None:
     if isinstance(cell, str) and len(cell) <= _LONGEST:
-        return _CELL.fullmatch(cell.strip().lstrip("'").replace("−", "-"))
+        return _CELL.fullmatch(cell.translate(_PLAIN).strip().lstrip("'"))
     return None
 
 

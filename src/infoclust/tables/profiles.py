@@ -7,7 +7,7 @@ import pandas as pd
 
 from infoclust._utils.types import Floats, Ints
 from infoclust.tables.categories import Categories
-from infoclust.tables.cells import Form
+from infoclust.tables.cells import Form, in_a_sentence
 from infoclust.tables.times import Dates
 
 _TRAITS = 2  # in a name, unless more are needed to tell it from another
@@ -35,7 +35,9 @@ def cluster_names(forms: dict[str, Form], blocks: dict[str, Floats], labels: Int
     for cluster in range(labels.max() + 1):
         sizes = {name: float(np.linalg.norm(gap[cluster])) for name, gap in gaps.items()}
         order = [n for n in sorted(sizes, key=lambda n: -sizes[n]) if sizes[n] >= _FAINT]
-        traits.append([_trait(n, forms[n], gaps[n][cluster]) for n in order] or ["average"])
+        traits.append(
+            [_trait(in_a_sentence(n), forms[n], gaps[n][cluster]) for n in order] or ["average"]
+        )
     names = [", ".join(found[:_TRAITS]) for found in traits]
     for n_traits in (_TRAITS + 1, _TRAITS + 2):
         uses = Counter(names)
@@ -53,6 +55,7 @@ def typical_values(form: Form, values: Floats, labels: Ints) -> list[str]:
             value, share = shares.index[0], f" ({shares.iloc[0]:.0%})"
         else:
             value, share = column.quantile(interpolation="lower"), ""
+            value = float(f"{value:.7g}") if abs(value) < 1e5 else value
         typical.append(("missing" if np.isnan(value) else form.show(float(value))) + share)
     return typical
 

@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from infoclust._utils.types import Bools, Floats, Ints
 from infoclust.tables.categories import Categories
-from infoclust.tables.cells import Form
+from infoclust.tables.cells import Form, in_a_sentence
 from infoclust.tables.scaling import indicators
 from infoclust.tables.times import Dates
 
@@ -27,7 +27,7 @@ class Condition:
 
     def words(self, name: str, form: Form, values: Floats) -> str:
         """Word the condition, given the `values` that meet it, of which some may be missing."""
-        is_missing = np.isnan(values)
+        name, is_missing = in_a_sentence(name), np.isnan(values)
         if is_missing.all():
             return f"{name} is missing"
         text = f"{name} is not missing"

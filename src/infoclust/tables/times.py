@@ -11,7 +11,7 @@ import pandas as pd
 from infoclust._utils.threads import ignoring
 from infoclust._utils.types import Floats
 
-_ISO, _EPOCH, _GUESSES = "ISO8601", datetime(1970, 1, 1), 5
+_ISO, _EPOCH, _GUESSES, _FIRST_TRIAL = "ISO8601", datetime(1970, 1, 1), 5, 200
 # pandas guesses none of these.
 _SHORT_YEARS = ("%m/%d/%y", "%d/%m/%y", "%m/%d/%y %H:%M", "%d/%m/%y %H:%M", "%d.%m.%y", "%d-%b-%y")
 _LIKE_A_DATE = re.compile(r"(?=.*\d\d)\w+[-/., ]+\w.{0,40}")
@@ -30,7 +30,7 @@ class Durations:
 
     def show(self, value: float) -> str:
         """Write seconds as hours, minutes and seconds."""
-        return "-" * (value < 0) + str(timedelta(seconds=abs(value)))
+        return ("-" if value < 0 else "") + str(timedelta(seconds=abs(value)))
 
     def threshold(self, low: float, high: float) -> float:
         """Return a value in [low, high): a whole day or minute, if there is one."""
@@ -60,8 +60,13 @@ class Dates(Durations):
         known = [p for p in guesses if p and "%Y" in p and not re.match(r"%Y.?%d", p)]
         patterns = sorted([*known, *_SHORT_YEARS] if texts else [])
         patterns.sort(key=lambda pattern: pattern.startswith("%d") != dayfirst)
-        forms = map(cls, [_ISO, *patterns])
-        return min(forms, key=lambda form: int(np.isnan(form.read(list(texts))).sum()))
+        forms = list(map(cls, [_ISO, *patterns]))
+        for trial in (texts[:: 1 + len(texts) // _FIRST_TRIAL], texts):
+            failures = [int(np.isnan(form.read(list(trial))).sum()) for form in forms]
+            forms = [f for f, n in zip(forms, failures, strict=True) if n == min(failures)]
+            if len(forms) == 1 or forms[0].pattern == _ISO:
+                break
+        return forms[0]
 
     def read(self, cells: list[object]) -> Floats:
         """Return the seconds since 1970 of each cell, or NaN if it is no date."""
