@@ -5,7 +5,6 @@ import nbformat
 import pytest
 
 from infoclust.cli import main
-from infoclust.course.runner import execute
 from infoclust.course.shelf import shipped_names
 
 HEAD = """# %% tags=["parameters"]
@@ -62,12 +61,6 @@ def test_the_kernel_is_this_interpreter_whatever_python3_names(run, tmp_path, mo
     status, _ = run("import sys; from infoclust import record; record(prefix=sys.prefix)")
     report = json.loads((tmp_path / "out/demo.json").read_text())
     assert status == 0 and report["results"] == {"prefix": sys.prefix}
-
-
-def test_the_kernel_can_start_in_another_folder(tmp_path):
-    cell = nbformat.v4.new_code_cell("import os; print(os.getcwd())")
-    executed = execute(nbformat.v4.new_notebook(cells=[cell]), {}, None, None, cwd=tmp_path)
-    assert tmp_path.samefile(executed.cells[0].outputs[0].text.strip())
 
 
 def test_a_cell_that_hangs_fails_the_run(run):

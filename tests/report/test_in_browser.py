@@ -50,6 +50,8 @@ def visit(browser, tmp_path):
         page.on("console", lambda message: faults.append(message.text))
         page.on("request", lambda asked: asked.url == path.as_uri() or faults.append(asked.url))
         page.goto(path.as_uri())
+        if page.locator("iframe").count():
+            page.frame_locator("iframe").locator("body.live").wait_for()
         return page
 
     yield open_page

@@ -73,7 +73,7 @@ def run_notebook(
     out.mkdir(parents=True, exist_ok=True)
 
     started = time.perf_counter()
-    notebook = execute(notebook, overrides, timeout, out / f"{source.stem}.failed.ipynb")
+    notebook = _execute(notebook, overrides, timeout, out / f"{source.stem}.failed.ipynb")
     parameters = defaults | overrides
     report = {
         "format": 1,
@@ -93,18 +93,8 @@ def run_notebook(
     return report
 
 
-def execute(
-    notebook: Any,
-    overrides: dict[str, Any],
-    timeout: int | None,
-    failed: Path | None,
-    *,
-    cwd: str | Path | None = None,
-) -> Any:
-    """Return the executed `notebook`. If it stops early, it is kept in the file `failed`.
-
-    The kernel starts in the folder `cwd`, which is the current one by default.
-    """
+def _execute(notebook: Any, overrides: dict[str, Any], timeout: int | None, failed: Path) -> Any:
+    """Return the executed `notebook`. If it stops early, it is kept in the file `failed`."""
     with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, _KERNEL_ENVIRONMENT):
         working = Path(folder, "notebook.ipynb")
         nbformat.write(notebook, working)
@@ -115,7 +105,6 @@ def execute(
                 overrides,
                 kernel_name="python3",
                 language="python",
-                resources={"metadata": {"path": str(cwd)}} if cwd else {},
                 execution_timeout=timeout,
                 kernel_manager_class=_OwnKernel,
                 config=Config(KernelManager={"transport_encryption": "auto"}),
@@ -128,11 +117,9 @@ def execute(
                 cause = f"A cell ran for more than {timeout} s; --timeout raises the limit"
             else:
                 cause = "The kernel died, perhaps for lack of memory"
-            if failed:
-                failed.write_bytes(working.read_bytes())
-            raise NotebookError(f"{cause} (see {failed})" if failed else cause) from error
-    if failed:
-        failed.unlink(missing_ok=True)
+            failed.write_bytes(working.read_bytes())
+            raise NotebookError(f"{cause} (see {failed})") from error
+    failed.unlink(missing_ok=True)
     return executed
 
 
