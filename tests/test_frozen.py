@@ -14,6 +14,7 @@ import torch
 import transformers
 from sklearn.base import clone
 
+import infoclust
 from infoclust import QueryScorer, SentenceEmbedder
 from infoclust._nn import ENGLISH_MODEL, sentence_models
 from infoclust._nn.minilm import MiniLM
@@ -121,6 +122,51 @@ def test_a_result_with_a_tree_predicts_and_cuts_as_it_did(method):
     assert result.cut(2).predict(expected["new"]).tolist() == expected["cut"]
     assert (result.names, result.suggestion.levels) == (expected["names"], expected["levels"])
     assert result.boilerplate[0] == "Kind regards"
+
+
+EARLIER = [
+    *((FOLDER / f"{name}.joblib", TEXTS) for name in RESULTS if "generative" not in name),
+    *((file, None) for file in sorted(WITH_TREE.glob("*.joblib"))),
+]
+
+
+@pytest.mark.filterwarnings("ignore:The views agree")
+@pytest.mark.parametrize(("file", "texts"), EARLIER, ids=[file.stem for file, _ in EARLIER])
+def test_a_pickled_result_can_be_saved_anew_and_do_all_with_its_texts(file, texts, tmp_path):
+    texts = texts or [*(f"{text}\nKind regards" for text in TEXTS), "n/a", "Where is it?"]
+    old = infoclust.load(file).merge([0, 1]).rename({0: "Both"})
+    old.save(tmp_path / "saved")
+    result = infoclust.load(tmp_path / "saved")
+    assert result.predict(NEW).tolist() == old.predict(NEW).tolist() and result.texts is None
+    with pytest.raises(ValueError, match="with_texts"):
+        result.assign(NEW)
+    result = result.with_texts(texts).split("Both")
+    assigned = result.assign(texts[:15])
+    assert assigned["name"].tolist() == result.label_names[:15] and assigned["confidence"].all()
+
+
+SAVED = sorted(FOLDER.parent.glob("*/*.infoclust"))
+
+
+def test_no_saved_result_is_missing():
+    listed = [json.loads(file.read_text()) for file in FOLDER.parent.glob("*/saved.json")]
+    assert len(SAVED) == sum(map(len, listed)) >= 9
+
+
+@pytest.mark.parametrize("file", SAVED, ids=lambda file: f"{file.parent.name}-{file.stem}")
+def test_a_saved_result_answers_as_it_did(file, tmp_path):
+    expected = json.loads(file.with_name("saved.json").read_text())[file.stem]
+    infoclust.load(file).save(tmp_path / "again")
+    result = infoclust.load(tmp_path / "again")
+    assert (result.summary().to_dict("list"), result.notes) == (
+        expected["summary"],
+        expected["notes"],
+    )
+    assert result.predict(expected["new"]).tolist() == expected["predict"]
+    assigned = result.assign(expected["new"])
+    assert assigned["name"].tolist() == expected["assign"]["name"]
+    np.testing.assert_allclose(assigned["confidence"], expected["assign"]["confidence"], atol=0.05)
+    assert result.cut(1).with_texts(expected["texts"]).points().any()
 
 
 def test_stored_embeddings_are_found_again(tmp_path, monkeypatch):
