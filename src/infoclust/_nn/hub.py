@@ -11,6 +11,7 @@ Loaded = TypeVar("Loaded")
 
 # The default models are pinned, so that a change on the hub cannot change anyone's results.
 REVISIONS: dict[str, str] = {
+    "google/flan-t5-base": "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
     "google/flan-t5-small": "0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab",
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": (

@@ -22,7 +22,7 @@ _NO_ACTIVATION: Activation = (lambda x: x, ("none", [], ""))
 
 # oneDNN keeps a compiled kernel, of over half a megabyte, for each shape that it has multiplied.
 # So it is only ever given a few numbers of rows: the fewest, or a multiple of the step.
-_FEWEST_ROWS, _ROW_STEP, _MOST_ROWS = 16, 64, 1024
+_FEWEST_ROWS, _ROW_STEP, MOST_ROWS = 16, 64, 1024
 
 
 class PackedLinear:
@@ -47,8 +47,8 @@ class PackedLinear:
         rows = x.flatten(0, -2).to(self.weight.dtype)
         gate = None if gate is None else gate.flatten(0, -2).to(rows.dtype)
         if self.weight.is_mkldnn:
-            blocks = rows.split(_MOST_ROWS)
-            gates = [None] * len(blocks) if gate is None else gate.split(_MOST_ROWS)
+            blocks = rows.split(MOST_ROWS)
+            gates = [None] * len(blocks) if gate is None else gate.split(MOST_ROWS)
             parts = list(map(self._with_onednn, blocks, gates))
             y = parts[0] if len(parts) == 1 else torch.cat(parts)
         else:
@@ -66,8 +66,13 @@ class PackedLinear:
         return cast(Tensor, y[:n])
 
 
+def padded_rows(n: int) -> int:
+    """Return the number of rows that oneDNN is given in place of `n`."""
+    return _FEWEST_ROWS if n <= _FEWEST_ROWS else padded(n, _ROW_STEP)
+
+
 def _with_spare_rows(x: Tensor) -> Tensor:
-    n = _FEWEST_ROWS if len(x) <= _FEWEST_ROWS else padded(len(x), _ROW_STEP)
+    n = padded_rows(len(x))
     return x if n == len(x) else torch.cat([x, x.new_zeros(n - len(x), x.shape[1])])
 
 

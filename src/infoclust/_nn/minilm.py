@@ -17,7 +17,8 @@ from torch.nn import functional
 
 from infoclust._nn import ENGLISH_MODEL, MULTILINGUAL_MODEL
 from infoclust._nn.hub import REVISIONS, model_file
-from infoclust._nn.layers import PackedLinear, attend, split_heads
+from infoclust._nn.layers import attend, split_heads
+from infoclust._nn.precision import Arithmetic, Linear
 
 SIZES = {ENGLISH_MODEL: (6, 256), MULTILINGUAL_MODEL: (12, 128)}  # layers, and the most tokens
 _HEADS, _WIDTH = 12, 384
@@ -29,11 +30,11 @@ class MiniLM:
 
     n_special_tokens = 2
 
-    def __init__(self, name: str, dtype: torch.dtype, device: torch.device) -> None:
+    def __init__(self, name: str, arithmetic: Arithmetic) -> None:
         n_layers, self.max_tokens = SIZES[name]
-        self.fingerprint = f"{name} {REVISIONS[name]} {dtype} {device.type}"
+        self.arithmetic, self.like, device = arithmetic, arithmetic.like, arithmetic.device
+        self.fingerprint = f"{name} {REVISIONS[name]} torch.{arithmetic.precision} {device.type}"
         self.weights = load_file(model_file(name, "model.safetensors"))
-        self.like = torch.empty(0, dtype=dtype, device=device)
         self.tokenizer = Tokenizer.from_file(model_file(name, "tokenizer.json"))
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
@@ -99,9 +100,9 @@ class MiniLM:
             self._norm(f"{name}.output"),
         ]
 
-    def _linear(self, names: list[str], activation: str = "") -> PackedLinear:
+    def _linear(self, names: list[str], activation: str = "") -> Linear:
         weight, bias = self._stacked(names)
-        return PackedLinear(weight, self.like, activation, bias)
+        return self.arithmetic.linear(weight, activation, bias)
 
     def _norm(self, name: str) -> Callable[[Tensor], Tensor]:
         weight, bias = self._stacked([f"{name}.LayerNorm"])

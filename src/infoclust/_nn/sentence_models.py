@@ -9,9 +9,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from infoclust._nn.devices import has_fast_bfloat16, pick_device
+from infoclust._nn.devices import pick_device
 from infoclust._nn.hub import load_cached_first
 from infoclust._nn.minilm import SIZES, MiniLM
+from infoclust._nn.precision import Arithmetic
 from infoclust._nn.seeding import seeded
 
 _loading = threading.Lock()
@@ -20,7 +21,8 @@ _loading = threading.Lock()
 class AnyModel:
     """Another model than the default ones, with `MiniLM`'s methods."""
 
-    def __init__(self, name: str, dtype: torch.dtype, device: torch.device) -> None:
+    def __init__(self, name: str, arithmetic: Arithmetic) -> None:
+        device, dtype = arithmetic.device, arithmetic.dtype
         try:
             with seeded(0):  # building a model draws from torch's generator
                 self.model = load_cached_first(
@@ -69,13 +71,12 @@ def _open(name: str, *, local_files_only: bool, **options: Any) -> Any:
     return SentenceTransformer(name, local_files_only=local_files_only, **options)
 
 
-def load_sentence_model(name: str, device: str) -> MiniLM | AnyModel:
+def load_sentence_model(name: str, precision: str, device: str) -> MiniLM | AnyModel:
     """Return the model `name`, from the Hugging Face hub or a folder. The last one used is kept."""
     with _loading:
-        return _load(name, pick_device(device))
+        return _load(name, Arithmetic.choose(precision, pick_device(device), name in SIZES))
 
 
 @lru_cache(maxsize=1)
-def _load(name: str, device: torch.device) -> MiniLM | AnyModel:
-    dtype = torch.bfloat16 if has_fast_bfloat16(device) else torch.float32
-    return (MiniLM if name in SIZES else AnyModel)(name, dtype, device)
+def _load(name: str, arithmetic: Arithmetic) -> MiniLM | AnyModel:
+    return (MiniLM if name in SIZES else AnyModel)(name, arithmetic)

@@ -17,7 +17,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from infoclust._nn.backend import NextLogits, Tokens, padded
-from infoclust._nn.layers import ACTIVATIONS, PackedLinear, attend, split_heads
+from infoclust._nn.layers import ACTIVATIONS, attend, split_heads
+from infoclust._nn.precision import Arithmetic, Linear
 from infoclust._nn.prefix_tree import PrefixTree, prefix_trees
 
 _HIDDEN = -1e9  # added to the attention score of a position that may not be seen
@@ -31,26 +32,26 @@ def is_tunable(config: Any) -> bool:
 class _Block:
     """The matrices of one encoder or decoder layer."""
 
-    def __init__(self, block: Any, like: Tensor, activation: str) -> None:
-        def after_norm(layer: Any, *linears: Any, activation: str = "") -> PackedLinear:
+    def __init__(self, block: Any, arithmetic: Arithmetic, activation: str) -> None:
+        def after_norm(layer: Any, *linears: Any, activation: str = "") -> Linear:
             weight = torch.cat([linear.weight for linear in linears]) * layer.layer_norm.weight
-            return PackedLinear(weight, like, activation)
+            return arithmetic.linear(weight, activation)
 
         first, *middle, last = block.layer
         own, dense = first.SelfAttention, last.DenseReluDense
         self.qkv, self.out = (
             after_norm(first, own.q, own.k, own.v),
-            PackedLinear(own.o.weight, like),
+            arithmetic.linear(own.o.weight),
         )
         for layer in middle:  # only a decoder has one
             cross = layer.EncDecAttention
             self.cross_q = after_norm(layer, cross.q)
-            self.cross_kv = PackedLinear(torch.cat([cross.k.weight, cross.v.weight]), like)
-            self.cross_out = PackedLinear(cross.o.weight, like)
+            self.cross_kv = arithmetic.linear(torch.cat([cross.k.weight, cross.v.weight]))
+            self.cross_out = arithmetic.linear(cross.o.weight)
         gated = hasattr(dense, "wi_0")
         self.up = after_norm(last, dense.wi_0 if gated else dense.wi, activation=activation)
         self.gated = after_norm(last, dense.wi_1) if gated else None
-        self.down = PackedLinear(dense.wo.weight, like)
+        self.down = arithmetic.linear(dense.wo.weight)
 
 
 class T5Backend:
@@ -58,14 +59,14 @@ class T5Backend:
 
     pad_to = 8
 
-    def __init__(self, model: Any, dtype: torch.dtype, device: torch.device) -> None:
+    def __init__(self, model: Any, arithmetic: Arithmetic) -> None:
         config, encoder, decoder = model.config, model.encoder, model.decoder
-        self.dtype, self.device = dtype, device
+        self.dtype, self.device, like = arithmetic.dtype, arithmetic.device, arithmetic.like
         self.n_heads, self.epsilon = config.num_heads, config.layer_norm_epsilon
         self.start = model.generation_config.decoder_start_token_id or 0
-        self.embedding = like = model.shared.weight.to(device, dtype, copy=True)
-        self.encoder = [_Block(block, like, config.dense_act_fn) for block in encoder.block]
-        self.decoder = [_Block(block, like, config.dense_act_fn) for block in decoder.block]
+        self.embedding = model.shared.weight.to(like, copy=True)
+        self.encoder = [_Block(block, arithmetic, config.dense_act_fn) for block in encoder.block]
+        self.decoder = [_Block(block, arithmetic, config.dense_act_fn) for block in decoder.block]
         self.encoder_gain = encoder.final_layer_norm.weight.to(like, copy=True)
         self.encoder_bias = _PositionBias(encoder.block[0].layer[0].SelfAttention, like)
         self.decoder_bias = _PositionBias(decoder.block[0].layer[0].SelfAttention, like)
@@ -75,9 +76,7 @@ class T5Backend:
             head *= config.d_model**-0.5
         head -= head.mean(0)  # the softmax is the same, and smaller logits round less
         self.head = head.to(like)
-        self.head_blocks = [
-            PackedLinear(w, like) for w in head.split(1024 if like.is_cpu else 8192)
-        ]
+        self.head_blocks = [arithmetic.linear(w) for w in head.split(1024 if like.is_cpu else 8192)]
 
     def log_probs(self, inputs: Sequence[Tokens], queries: tuple[Tokens, ...]) -> Tensor:
         memory = self._remember(*self._encode(inputs))

@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,17 +11,15 @@ from weakref import WeakValueDictionary
 
 import torch
 
-from infoclust._nn.backend import Backend, Tokens
-from infoclust._nn.devices import has_fast_bfloat16, pick_device
+from infoclust._nn.backend import Backend, NextLogits, Tokens
+from infoclust._nn.devices import pick_device
 from infoclust._nn.general import GeneralBackend
 from infoclust._nn.hub import LOADING, expand_home, load_cached_first
+from infoclust._nn.precision import Arithmetic
 from infoclust._nn.t5 import T5Backend, is_tunable
-from infoclust._utils.validation import check_choice
 
 if TYPE_CHECKING:
     from transformers import PreTrainedTokenizerBase
-
-PRECISIONS = ("auto", "float32", "bfloat16")
 
 
 @dataclass(frozen=True)
@@ -40,6 +38,19 @@ class LanguageModel:
     # Hold this while encoding text, because each call rewrites the tokenizer's settings.
     encoding: threading.Lock = field(default_factory=threading.Lock)
 
+    def writer(self, inputs: Sequence[Tokens]) -> NextLogits:
+        """Do as the backend's `writer` does, but after `opening`, and for real tokens only."""
+        next_logits = self.backend.writer(inputs)
+        opening = torch.tensor([self.opening] * len(inputs), dtype=torch.long, device=self.device)
+        for step in range(len(self.opening)):
+            next_logits(opening[:, :step])
+
+        def after_opening(written: torch.Tensor) -> torch.Tensor:
+            logits = next_logits(torch.cat([opening, written.to(self.device)], dim=1))
+            return logits[:, : len(self.tokenizer)].float()
+
+        return after_opening
+
 
 _in_use: WeakValueDictionary[object, LanguageModel] = WeakValueDictionary()
 _last_used: list[LanguageModel] = []
@@ -50,24 +61,21 @@ def load_language_model(name: str, precision: str, device: str) -> LanguageModel
 
     Threads share a model. It stays in memory while it is in use, or is the last one asked for.
     """
-    check_choice("precision", precision, PRECISIONS)
-    name, place = expand_home(name), pick_device(device)
-    if precision == "auto":
-        precision = "bfloat16" if has_fast_bfloat16(place) else "float32"
+    name, wanted = expand_home(name), Arithmetic.choose(precision, pick_device(device))
     files = sorted(Path(name).iterdir()) if Path(name).is_dir() else []
     stamps = tuple((str(file.resolve()), file.stat().st_mtime_ns) for file in files)
     with LOADING:
-        if (model := _in_use.get(key := (name, precision, place, stamps))) is None:
+        if (model := _in_use.get(key := (name, wanted, stamps))) is None:
             _last_used.clear()  # first, so that an idle model never shares memory with the new one
-            model = _in_use[key] = _load(name, precision, place)
+            model = _in_use[key] = _load(name, wanted)
+            _in_use[name, Arithmetic(model.precision, model.device), stamps] = model
         _last_used[:] = [model]
     return model
 
 
-def _load(name: str, precision: str, device: torch.device) -> LanguageModel:
+def _load(name: str, wanted: Arithmetic) -> LanguageModel:
     import transformers as hf
 
-    dtype = getattr(torch, precision)
     try:
         with _quiet(hf.logging):
             config = load_cached_first(hf.AutoConfig.from_pretrained, name, trust_remote_code=False)
@@ -81,7 +89,7 @@ def _load(name: str, precision: str, device: torch.device) -> LanguageModel:
             model, loading = load_cached_first(
                 auto.from_pretrained,
                 name,
-                dtype=torch.float32 if tuned else dtype,
+                dtype=torch.float32 if tuned else wanted.dtype,
                 output_loading_info=True,
             )
             tokenizer = load_cached_first(_whole_tokenizer, name, trust_remote_code=False)
@@ -95,6 +103,8 @@ def _load(name: str, precision: str, device: torch.device) -> LanguageModel:
         ) from error
 
     model.requires_grad_(False)
+    arithmetic = Arithmetic.choose(wanted.precision, wanted.device, tuned)
+    precision, device = arithmetic.precision, arithmetic.device
     digest = hashlib.sha256(f"{precision} {device.type} {config.to_json_string()}".encode())
     for weight in model.parameters():
         digest.update(weight.contiguous().view(-1).view(torch.uint8).numpy().data)
@@ -104,7 +114,7 @@ def _load(name: str, precision: str, device: torch.device) -> LanguageModel:
     )
     endings = {tokenizer.eos_token_id, *(ending if isinstance(ending, list) else [ending])}
     return LanguageModel(
-        backend=T5Backend(model, dtype, device) if tuned else GeneralBackend(model, device),
+        backend=T5Backend(model, arithmetic) if tuned else GeneralBackend(model, device),
         tokenizer=tokenizer,
         device=device,
         precision=precision,

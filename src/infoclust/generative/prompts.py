@@ -73,6 +73,24 @@ def apply_prompt(
     return result
 
 
+def encode_queries(model: LanguageModel, queries: list[str]) -> tuple[Tokens, ...]:
+    """Return the tokens of each of `queries` as a whole output, with the token that ends it."""
+    queries = as_plain_text(model.tokenizer, queries)
+    with model.encoding:
+        if not model.is_causal:
+            return tuple(map(tuple, model.tokenizer(text_target=queries)["input_ids"]))
+        encoded = model.tokenizer(queries, add_special_tokens=False)["input_ids"]
+    return tuple((*ids, model.tokenizer.eos_token_id) for ids in encoded)
+
+
+def unreadable(model: object, count: int, total: int) -> str:
+    """Say that `count` documents are in a script that the model of this name does not know."""
+    return (
+        f"{model} has no tokens for most characters in {count} of {total} documents, so "
+        "it cannot tell them apart. Use a model that knows their script, or KLClustering."
+    )
+
+
 def as_plain_text(tokenizer: Any, texts: Sequence[str]) -> list[str]:
     """Put a space inside each control token that is spelt out, such as `</s>`, so that it is text.
 

@@ -24,17 +24,13 @@ def sample(
     """
     device = model.device
     draws = np.array([np.random.default_rng(seed).random(max_tokens) for seed in seeds], np.float32)
-    next_logits = model.backend.writer(inputs)
+    next_logits = model.writer(inputs)
     written = torch.empty(len(inputs), 0, dtype=torch.long, device=device)
-    for token in model.opening:
-        next_logits(written)
-        written = torch.nn.functional.pad(written, (0, 1), value=token)
-
     endings = torch.tensor(model.endings, dtype=torch.long, device=device)
     ended = torch.zeros(len(inputs), 1, dtype=torch.bool, device=device)
     queries = torch.nn.functional.pad(written, (0, max_tokens), value=-1)
     for draw in torch.from_numpy(draws).to(device).T:
-        logits = next_logits(written)[:, : len(model.tokenizer)].float()
+        logits = next_logits(written)
         top, tokens = logits.topk(min(TOP_K, logits.shape[1]))
         probs = top.softmax(1)
         bounds = (probs * (probs.cumsum(1) - probs < TOP_P)).cumsum(1)
@@ -44,7 +40,8 @@ def sample(
         ended |= torch.isin(chosen, endings)
         if ended.all():
             break
-    return queries
+    opening = torch.tensor([model.opening] * len(inputs), dtype=torch.long, device=device)
+    return torch.cat([opening, queries], dim=1)
 
 
 def common_queries(samples: Sequence[Tokens], n_queries: int, n_prefixes: int) -> list[Tokens]:

@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from tqdm.auto import tqdm
 
 from infoclust._nn.backend import Tokens
+from infoclust._utils.progress import progress_bar
 from infoclust._utils.types import Floats, Seed
 from infoclust._utils.validation import check_counts, check_texts, draw_seed
 from infoclust.generative import jobs
@@ -21,8 +22,9 @@ from infoclust.generative.prompts import (
     DEFAULT_PROMPTS,
     Prompted,
     apply_prompt,
-    as_plain_text,
     check_prompts,
+    encode_queries,
+    unreadable,
 )
 from infoclust.generative.queries import common_queries, sample
 
@@ -127,13 +129,13 @@ class QueryScorer(TransformerMixin, BaseEstimator):
 
         read = self._read(prompts[0], texts, self.max_doc_tokens, 0)
         if read.n_unreadable > len(texts) / 2:
-            raise ValueError(self._unreadable(read.n_unreadable, len(texts)))
+            raise ValueError(unreadable(self.model, read.n_unreadable, len(texts)))
         self.n_cut_, self.cut_share_ = read.n_cut, read.n_chars_cut / sum(map(len, texts))
 
         if own is None:
             blocks = self._sample_blocks(prompts, texts, rng)
         else:
-            blocks = [_Block(prompt, self._encode_queries(own)) for prompt in prompts]
+            blocks = [_Block(prompt, encode_queries(self._runner.model, own)) for prompt in prompts]
         self._fit_landmarks(blocks, list(dict.fromkeys(texts)), rng)
         self._blocks = blocks
         self.query_ids_ = [list(query) for block in blocks for query in block.queries]
@@ -168,7 +170,7 @@ class QueryScorer(TransformerMixin, BaseEstimator):
                     ]
                 )
         if n_unreadable:
-            warnings.warn(self._unreadable(n_unreadable, len(texts)), stacklevel=2)
+            warnings.warn(unreadable(self.model, n_unreadable, len(texts)), stacklevel=2)
         return scores
 
     def fit_transform(self, texts: Iterable[str], y: None = None) -> Floats:
@@ -240,15 +242,6 @@ class QueryScorer(TransformerMixin, BaseEstimator):
                 blocks.append(_Block(prompt, tuple(queries)))
         return blocks
 
-    def _encode_queries(self, queries: list[str]) -> tuple[Tokens, ...]:
-        model = self._runner.model
-        queries = as_plain_text(model.tokenizer, queries)
-        with model.encoding:
-            if not model.is_causal:
-                return tuple(map(tuple, model.tokenizer(text_target=queries)["input_ids"]))
-            encoded = model.tokenizer(queries, add_special_tokens=False)["input_ids"]
-        return tuple((*ids, model.tokenizer.eos_token_id) for ids in encoded)
-
     def _fit_landmarks(
         self, blocks: list[_Block], texts: list[str], rng: np.random.Generator
     ) -> None:
@@ -296,12 +289,5 @@ class QueryScorer(TransformerMixin, BaseEstimator):
             str(self.model), self.precision, self.device, self.cache_dir, self.n_jobs
         )
 
-    def _bar(self, title: str, total: int) -> Any:
-        silence = {} if self.verbose else {"disable": True}  # or else TQDM_DISABLE decides
-        return tqdm(desc=title, total=total, leave=False, delay=1, **silence)
-
-    def _unreadable(self, count: int, total: int) -> str:
-        return (
-            f"{self.model} has no tokens for most characters in {count} of {total} documents, so "
-            "it cannot tell them apart. Use a model that knows their script, or KLClustering."
-        )
+    def _bar(self, title: str, total: int) -> tqdm:
+        return progress_bar(title, total, self.verbose)

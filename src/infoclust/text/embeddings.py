@@ -9,10 +9,10 @@ import numpy as np
 from joblib import Parallel, delayed
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags, gen_batches
-from tqdm.auto import tqdm
 
 from infoclust._nn import ENGLISH_MODEL
 from infoclust._utils.arrays import distinct_texts
+from infoclust._utils.progress import progress_bar
 from infoclust._utils.row_cache import EMBEDDINGS_FILE, RowCache
 from infoclust._utils.types import Floats
 from infoclust._utils.validation import check_counts, check_texts
@@ -29,8 +29,7 @@ _TEXTS_AT_ONCE = 256  # what a worker is sent, and the most that an interrupted 
 class SentenceEmbedder(TransformerMixin, BaseEstimator):
     """Turn each text into a unit vector, with a sentence-transformers model. It learns nothing.
 
-    The default model reads English, 256 tokens at a time. It runs in bfloat16 where the hardware
-    has it. A saved embedder holds the model's name and no weights.
+    The default model reads English, 256 tokens at a time. A saved embedder holds the model's name and no weights.
 
     Parameters
     ----------
@@ -39,12 +38,15 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
     max_tokens : the length of a passage, if it is to be shorter than the model allows.
     max_passages : how many passages of a long text are read. Their vectors are averaged.
     spell_emoji : replace each emoji by its English name. The default model has no tokens for them.
+    precision : "float32", "bfloat16", "int8", or "auto" for the fastest on this machine.
     device : a torch device; "auto" is a CUDA GPU if there is one.
     cache_dir : a folder in which to keep vectors, so that a repeated or interrupted run goes on
         from there.
     n_jobs : worker processes, through joblib. By default torch's own threads use every core.
     verbose : whether to show a progress bar.
     """
+
+    precision = "auto"  # for an embedder that was saved without one
 
     def __init__(
         self,
@@ -53,6 +55,7 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
         max_tokens: int | None = None,
         max_passages: int = 1,
         spell_emoji: bool = False,
+        precision: str = "auto",
         device: str = "auto",
         cache_dir: str | Path | None = None,
         n_jobs: int | None = None,
@@ -62,6 +65,7 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
         self.max_tokens = max_tokens
         self.max_passages = max_passages
         self.spell_emoji = spell_emoji
+        self.precision = precision
         self.device = device
         self.cache_dir = cache_dir
         self.n_jobs = n_jobs
@@ -102,7 +106,7 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
 
     def _passages(self, documents: list[str]) -> Iterator[list[str]]:
         """Yield for each document the passages that are read."""
-        model = _model(str(self.model), self.device)
+        model = _model(str(self.model), self.precision, self.device)
         most = min(model.max_tokens, self.max_tokens or model.max_tokens)
         size = max(1, most - model.n_special_tokens)
         limit = _CHARACTERS_PER_TOKEN * size * self.max_passages
@@ -117,18 +121,17 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
 
     def _vectors(self, passages: list[str]) -> Floats:
         """Return each passage's vector: from the cache, or computed in batches of like length."""
-        name, cache = str(self.model), None
+        source, cache = (str(self.model), self.precision, self.device), None
         if self.cache_dir is not None:
-            cache = RowCache(self.cache_dir, _model(name, self.device).fingerprint, EMBEDDINGS_FILE)
+            cache = RowCache(self.cache_dir, _model(*source).fingerprint, EMBEDDINGS_FILE)
         rows = cache.get(passages) if cache else {}
         missing = sorted((passage for passage in passages if passage not in rows), key=len)
         work = (
-            delayed(_encode)(name, self.device, missing[low : low + _TEXTS_AT_ONCE])
+            delayed(_encode)(source, missing[low : low + _TEXTS_AT_ONCE])
             for low in range(0, len(missing), _TEXTS_AT_ONCE)
         )
-        silence = {} if self.verbose else {"disable": True}  # or else TQDM_DISABLE decides
-        counts = {"total": sum(map(len, missing)), "unit": " characters", "unit_scale": True}
-        with tqdm(desc="Embedding", leave=False, delay=2, **counts, **silence) as bar:
+        units = {"unit": " characters", "unit_scale": True}
+        with progress_bar("Embedding", sum(map(len, missing)), self.verbose, **units) as bar:
             for done in Parallel(n_jobs=self.n_jobs, return_as="generator_unordered")(work):
                 if cache:
                     cache.put(done)
@@ -153,11 +156,11 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
         return tags
 
 
-def _model(name: str, device: str) -> "MiniLM | AnyModel":
+def _model(name: str, precision: str, device: str) -> "MiniLM | AnyModel":
     from infoclust._nn.sentence_models import load_sentence_model
 
-    return load_sentence_model(name, device)
+    return load_sentence_model(name, precision, device)
 
 
-def _encode(name: str, device: str, passages: list[str]) -> dict[str, Floats]:
-    return dict(zip(passages, _model(name, device).encode(passages).numpy(), strict=True))
+def _encode(source: tuple[str, str, str], passages: list[str]) -> dict[str, Floats]:
+    return dict(zip(passages, _model(*source).encode(passages).numpy(), strict=True))
