@@ -86,14 +86,15 @@ claims = Claims(study)
 # ## The set-up
 #
 # - **Every one of these corpora was tuned on.** `"best"` was tuned on all but switchboard, and the
-#   other methods on all but banking77. Trust the untuned cell of each row most, and see the
+#   other methods on all but banking77. The model of `"generative"`, flan-t5, was trained on AG News,
+#   which flatters its score on agnews. Trust the untuned cell of each row most, and see the
 #   [benchmarks](../../docs/benchmarks.md#topics) for more corpora and other languages.
 # - Each corpus is cut to a random sample, so that the slowest method fits. Methods that count words
 #   gain more from a larger corpus than pretrained models do.
 # - Each method is told the true number of classes. Labels play no other part until the scoring.
 # - The course's methods run through `cluster_documents`, which also names the clusters. `"gemini"`
 #   reads MiniLM's embeddings, and `"consensus"` is the paper's LSA, LDA and RCNN.
-# - The baselines get the same care: ten restarts, the same words, and bfloat16 where it is faster.
+# - The baselines get the same care: ten restarts, the same words, and the same arithmetic.
 # - Seconds are the first seed's, from texts to labels, with models loaded. Each corpus is embedded
 #   once, and that time is added to each method that reads the embeddings. Those cover up to three
 #   passages of a text, for k-means too. Later seeds of `"generative"` reuse its queries and scores,

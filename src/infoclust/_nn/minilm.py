@@ -18,11 +18,12 @@ from torch.nn import functional
 from infoclust._nn import ENGLISH_MODEL, MULTILINGUAL_MODEL
 from infoclust._nn.hub import REVISIONS, model_file
 from infoclust._nn.layers import attend, split_heads
+from infoclust._nn.parallel import map_batches
 from infoclust._nn.precision import Arithmetic, Linear
 
 SIZES = {ENGLISH_MODEL: (6, 256), MULTILINGUAL_MODEL: (12, 128)}  # layers, and the most tokens
 _HEADS, _WIDTH = 12, 384
-_BATCH_TOKENS, _RUN_PAIRS = 1024, 2**16  # so that states and attention stay in the cache
+_BATCH_TOKENS, _RUN_PAIRS = 512, 2**16  # so that states and attention stay in the cache
 
 
 class MiniLM:
@@ -54,16 +55,18 @@ class MiniLM:
         encodings = self.tokenizer.encode_batch(texts, add_special_tokens=False)
         return [encoding.offsets for encoding in encodings]
 
-    @torch.inference_mode()
     def encode(self, texts: list[str]) -> Tensor:
         """Return the (texts, width) embeddings of the first `max_tokens` tokens."""
         whole = (encoding.ids for encoding in self.tokenizer.encode_batch_fast(texts))
         ids = {row: each[:-1][: self.max_tokens - 1] + each[-1:] for row, each in enumerate(whole)}
-        vectors = torch.empty(len(texts), _WIDTH)
-        for rows in _batches(ids):
-            vectors[rows] = self._forward([ids[row] for row in rows]).cpu()
+        vectors, batches = torch.empty(len(texts), _WIDTH), list(_batches(ids))
+        inputs = [[ids[row] for row in rows] for rows in batches]
+        done = map_batches(self._forward, inputs, self.like.device)
+        for rows, found in zip(batches, done, strict=True):
+            vectors[rows] = found.cpu()
         return vectors
 
+    @torch.inference_mode()
     def _forward(self, texts: list[list[int]]) -> Tensor:
         runs = [  # (texts, their common length)
             (part.stop - part.start, length)

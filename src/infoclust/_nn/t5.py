@@ -8,7 +8,7 @@ It computes what transformers does, with the repeated work taken out:
 - each normalisation's gain is folded into the next matrix, which is packed for oneDNN.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -59,24 +59,38 @@ class T5Backend:
 
     pad_to = 8
 
-    def __init__(self, model: Any, arithmetic: Arithmetic) -> None:
-        config, encoder, decoder = model.config, model.encoder, model.decoder
-        self.dtype, self.device, like = arithmetic.dtype, arithmetic.device, arithmetic.like
+    def __init__(self, load: Callable[[], Any], arithmetic: Arithmetic) -> None:
+        """Copy the weights of the model that `load` returns.
+
+        The part of its file that was read stays in memory as long as that model does. So each half
+        is read from a model of its own.
+        """
+        self.dtype, self.device = arithmetic.dtype, arithmetic.device
+        # These tables are only looked up, and half precision rounds far less than int8 does.
+        tables = arithmetic.like.half() if arithmetic.precision == "int8" else arithmetic.like
+        self._copy_decoder(load(), arithmetic, tables)
+        self._copy_encoder(load(), arithmetic, tables)
+
+    def _copy_encoder(self, model: Any, arithmetic: Arithmetic, tables: Tensor) -> None:
+        config, encoder, like = model.config, model.encoder, arithmetic.like
         self.n_heads, self.epsilon = config.num_heads, config.layer_norm_epsilon
-        self.start = model.generation_config.decoder_start_token_id or 0
-        self.embedding = model.shared.weight.to(like, copy=True)
+        self.embedding = model.shared.weight.to(tables, copy=True)
         self.encoder = [_Block(block, arithmetic, config.dense_act_fn) for block in encoder.block]
-        self.decoder = [_Block(block, arithmetic, config.dense_act_fn) for block in decoder.block]
         self.encoder_gain = encoder.final_layer_norm.weight.to(like, copy=True)
         self.encoder_bias = _PositionBias(encoder.block[0].layer[0].SelfAttention, like)
-        self.decoder_bias = _PositionBias(decoder.block[0].layer[0].SelfAttention, like)
 
+    def _copy_decoder(self, model: Any, arithmetic: Arithmetic, tables: Tensor) -> None:
+        config, decoder, like = model.config, model.decoder, arithmetic.like
         head = model.lm_head.weight * decoder.final_layer_norm.weight
         if getattr(config, "scale_decoder_outputs", False):  # t5-small does, flan-t5 does not
             head *= config.d_model**-0.5
         head -= head.mean(0)  # the softmax is the same, and smaller logits round less
-        self.head = head.to(like)
         self.head_blocks = [arithmetic.linear(w) for w in head.split(1024 if like.is_cpu else 8192)]
+        self.head = head.to(tables)
+        del head
+        self.start = model.generation_config.decoder_start_token_id or 0
+        self.decoder = [_Block(block, arithmetic, config.dense_act_fn) for block in decoder.block]
+        self.decoder_bias = _PositionBias(decoder.block[0].layer[0].SelfAttention, like)
 
     def log_probs(self, inputs: Sequence[Tokens], queries: tuple[Tokens, ...]) -> Tensor:
         memory = self._remember(*self._encode(inputs))

@@ -16,10 +16,15 @@ _FOR_DOCUMENTS = (
     "group_by",
     "save",
     "scheduler",
+    "by",
+    "answers",
+    "model",
 )
 _FOR_TABLES = ("columns", "exclude", "decimal", "dayfirst")
-_NEEDS = {"group_by": "report"} | dict.fromkeys(_FOR_TABLES, "table")
-_EXCLUDES = {"table": _FOR_DOCUMENTS, "columns": ("exclude",)}
+_NEEDS = {"group_by": "report", "answers": "by", "model": "by"} | dict.fromkeys(
+    _FOR_TABLES, "table"
+)
+_EXCLUDES = {"table": _FOR_DOCUMENTS, "columns": ("exclude",), "by": ("embedder",)}
 
 
 def main(arguments: Namespace) -> None:

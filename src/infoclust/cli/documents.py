@@ -8,6 +8,7 @@ import pandas as pd
 
 from infoclust.cli import long_runs
 from infoclust.cli.files import announce_documents, check_outputs, read_input, summary_sheet
+from infoclust.documents.questions.checks import check_other_arguments, check_question
 from infoclust.files import writing
 from infoclust.files.columns import add_clusters, find_texts, named_column
 from infoclust.files.reading import SUFFIXES, read_table
@@ -28,6 +29,9 @@ def cluster_file(arguments: Namespace, caveats: list[str]) -> None:
         raise ValueError(f"Cannot write {report}: expected .html.")
     if model and model.suffix.lower() in (".joblib", ".html", *SUFFIXES):
         raise ValueError(f"A model is no {model.suffix} file: try --save {model.stem}.infoclust.")
+    if arguments.by is not None:
+        answers = check_question(arguments.by, arguments.answers)[1]
+        check_other_arguments(arguments.k, arguments.method, answers)
     table, out = read_input(arguments, arguments.text_column)
     texts = find_texts(table, arguments.text_column, all_rows=arguments.all_rows)
     groups = [named_column(table, name) for name in arguments.group_by or []]
@@ -64,7 +68,7 @@ def _cluster(
 
     The Series carries the permissions of its file, which the model and the report then keep to.
     """
-    long_runs.announce_duration(texts.tolist(), arguments.method)
+    long_runs.announce_duration(texts.tolist(), "question" if arguments.by else arguments.method)
     from infoclust import cluster_documents  # loaded late, so that errors in the options are quick
 
     with long_runs.workers(arguments.scheduler):
@@ -73,6 +77,9 @@ def _cluster(
             arguments.k,
             arguments.method,
             arguments.seed,
+            by=arguments.by,
+            answers=arguments.answers,
+            model=arguments.model,
             embedder=arguments.embedder,
             stop_words=stop_words,
             cache_dir=folder,

@@ -18,9 +18,11 @@ _COSTS = {
     "consensus": (10, 1.5e-3, 2e-6),
     "kl": (2, 6e-5, 1.2e-7),
     "generative": (15, 4e-2, 0),
+    "question": (12, 1.2e-2, 2e-4),
     "gemini": (3, 5e-4, 9e-6),
 }
-_EMBEDDED_CHARACTERS, _LONG_SECONDS, _WAIT_SECONDS = 3300, 20, 15
+_CHARACTERS_READ = {"best": 3300, "gemini": 3300, "question": 1000}
+_LONG_SECONDS, _WAIT_SECONDS = 20, 15
 
 
 def announce_duration(texts: list[str], method: str) -> None:
@@ -32,7 +34,7 @@ def announce_duration(texts: list[str], method: str) -> None:
 def expected_seconds(texts: list[str], method: str) -> float:
     """Estimate the time of `cluster_documents` from measured rates."""
     start, per_document, per_character = _COSTS[method]
-    limit = _EMBEDDED_CHARACTERS if method in EMBEDDING_METHODS else sys.maxsize
+    limit = _CHARACTERS_READ.get(method, sys.maxsize)
     return start + sum(per_document + per_character * min(len(t), limit) for t in set(texts))
 
 
@@ -44,9 +46,8 @@ def resumable(out: Path, method: str) -> Iterator[Path | None]:
         return
     yield (folder := out.with_name(f"{out.name}.unfinished"))
     with suppress(OSError):
-        (
-            folder / (row_cache.FILE if method == "generative" else row_cache.EMBEDDINGS_FILE)
-        ).unlink()
+        for name in (row_cache.FILE, row_cache.EMBEDDINGS_FILE):
+            (folder / name).unlink(missing_ok=True)
         folder.rmdir()
 
 

@@ -1,10 +1,12 @@
 """The commands and their options."""
 
 import argparse
+import csv
 from pathlib import Path
 from typing import NoReturn
 
 from infoclust import __version__, documents, tables
+from infoclust.documents.questions import QUESTION_MODEL
 
 
 class _Parser(argparse.ArgumentParser):
@@ -51,7 +53,9 @@ def make_parser() -> argparse.ArgumentParser:
     assign = commands.add_parser("assign", help="put new documents into saved clusters")
     assign.add_argument("model", metavar="MODEL", type=Path, help="written by cluster --save")
     _add_file(assign, "assigned")
-    assign.add_argument("--embedder", metavar="M", help="needed if the clusters were made with one")
+    assign.add_argument(
+        "--embedder", metavar="M", help="the --embedder or --model that made the clusters"
+    )
     _add_reading(assign)
     return parser
 
@@ -102,6 +106,18 @@ def _add_clustering(command: argparse.ArgumentParser) -> None:
     add("--save", metavar="MODEL", type=Path, help="also save the clusters, for infoclust assign")
     add("--scheduler", metavar="ADDRESS", help="share the work on a Dask cluster")
 
+    add = command.add_argument_group("for clustering documents by a question").add_argument
+    add("--by", metavar="QUESTION", help='such as "Is the customer pleased?"')
+    add(
+        "--answers",
+        metavar="A,B",
+        type=_answers,
+        help='the categories to choose from, between commas; put one that has a comma in "quotes"',
+    )
+    add(
+        "--model", metavar="M", help=f"a language model's name or folder; default: {QUESTION_MODEL}"
+    )
+
     add = command.add_argument_group("for a table of numbers, categories and dates").add_argument
     add("--table", action="store_true", help="cluster the rows by their columns, not by a text")
     add("--columns", metavar="C", nargs="+", action="extend", help="use only these columns")
@@ -123,6 +139,10 @@ def _add_reading(command: argparse.ArgumentParser) -> None:
     add("--delimiter", metavar="D", help="the character between cells, or tab, or none")
     add("--quotes", action=argparse.BooleanOptionalAction, help="whether quotes enclose cells")
     add("--all-rows", action="store_true", help="also use what looks like units or totals")
+
+
+def _answers(text: str) -> list[str]:
+    return next(csv.reader([" ".join(text.split())], skipinitialspace=True))
 
 
 def _count(text: str) -> int | str:

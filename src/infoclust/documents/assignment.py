@@ -32,7 +32,8 @@ def read(result: Description, texts: list[str], embeddings: ArrayLike | None) ->
     else:
         method, embedder = earlier_space(result.model)
         vectorizer = Vectorizer(WordCounter(), embedder)
-    if embeddings is not None and method == "fast" and vectorizer.embedder is None:
+    by_words = method == "fast" and vectorizer.embedder is None
+    if embeddings is not None and (by_words or method == "question"):
         raise ValueError("Only the methods 'best' and 'gemini' take embeddings.")
     return result._predictor.read(texts, vectorizer, embeddings)
 
@@ -68,16 +69,17 @@ def new_themes(
     old, space = corpus.vectorizer, result._space
     if space is None or len(flagged.texts) < _FEWEST_FOR_THEMES:
         return None
-    has_word = np.diff(old.counter.count_all(flagged.texts).indptr) > 0
-    if has_word.sum() < (1 if space.uses_embeddings else _FEWEST_FOR_THEMES):
+    method = "fast" if space.method == "question" else space.method  # a theme is a subject
+    has_word, by_words = np.diff(old.counter.count_all(flagged.texts).indptr) > 0, method == "fast"
+    if has_word.sum() < (_FEWEST_FOR_THEMES if by_words else 1):
         return None
     cleaned = flagged.expand(np.array(flagged.texts, dtype=object), "")[rows].tolist()
-    vectors = flagged.expand(flagged.embeddings, 0)[rows] if space.uses_embeddings else None
+    vectors = None if by_words else flagged.expand(flagged.embeddings, 0)[rows]
     own = Corpus.fit(cleaned, 0, getattr(old.counter, "stop_words_", "auto"), vectors)
-    own.vectorizer.embedder = old.embedder if space.uses_embeddings else None
+    own.vectorizer.embedder = None if by_words else old.embedder
     origin = Origin.marked_on(texts) or PRIVATE
     prepared = Prepared([documents[row] for row in rows], result.boilerplate, own, origin)
-    return cluster_prepared(prepared, "auto", space.method)
+    return cluster_prepared(prepared, "auto", method)
 
 
 def with_texts(

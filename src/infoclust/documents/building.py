@@ -1,9 +1,8 @@
 """From a fitted model to a result. Every way of clustering documents ends here."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-from infoclust._utils.arrays import UNASSIGNED
 from infoclust._utils.types import Ints
 from infoclust.documents.cluster_count import Suggestion
 from infoclust.documents.predictor import Fit, Predictor
@@ -19,9 +18,9 @@ def build_result(
     space_method: str,
     *,
     labels: Ints | None = None,
-    names: Mapping[int, str] | None = None,
     warnings: Sequence[str] = (),
     suggestion: Suggestion | None = None,
+    remarks: Sequence[str] = (),
 ) -> DocumentClusters:
     """Describe the clusters of `fit`, and number them from the largest.
 
@@ -31,24 +30,23 @@ def build_result(
         The documents. Unless `space_method` is "fast", its corpus has embeddings and an embedder,
         which may be the model itself.
     fit : Fit
-        The model, and its label for each text of that corpus.
-    space_method : {"fast", "best", "gemini"}
+        The model, and its label for each text of that corpus. A label that it does not name is
+        named by its words.
+    space_method : {"fast", "best", "gemini", "question"}
         What the result's `Space` reads.
     labels : ndarray of shape (texts,), optional
         The clusters, where they are not the model's own.
-    names : dict, optional
-        Names for some or all of the labels. The others are named by their words.
     warnings : sequence of str
         The caveats of the run.
     suggestion : Suggestion, optional
+    remarks : sequence of str
+        What else a reader should know of the run.
     """
     corpus, space = prepared.corpus, Space.of(prepared.corpus, space_method)
     predictor, labels, confidence = Predictor.of(corpus, fit, labels)
     profiles = Profiles.of(corpus, labels, space.uses_embeddings)
-    numbers = dict(enumerate(predictor.clusters.tolist()))
-    given = {numbers.get(label, UNASSIGNED): name for label, name in (names or {}).items()}
-    given.pop(UNASSIGNED, None)  # of labels that no text has
-    all_names = profiles.names(dict(sorted(given.items())))
+    given = predictor.cluster_names(fit)
+    all_names = profiles.names(given)
     return DocumentClusters(
         labels=corpus.expand(labels),
         confidence=corpus.expand(confidence, 0),
@@ -61,6 +59,7 @@ def build_result(
         _predictor=replace(predictor, passages=prepared.boilerplate),
         _titles=[name if t in given else "" for t, name in enumerate(all_names)],
         _warnings=tuple(dict.fromkeys(warnings)),
+        _remarks=tuple(remarks),
         _space=space,
         _texts_digest=texts_digest(prepared.texts),
         _documents=prepared,

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from infoclust._utils.threads import keeping_settings, one_blas_thread
 from infoclust._utils.types import Seed, Sparse
 from infoclust._utils.validation import check_choice, check_counts, warn_caller
 from infoclust.documents import EMBEDDING_METHODS, METHODS
-from infoclust.documents.count_scores import by_neighbors, by_words
+from infoclust.documents.count_scores import by_answers, by_neighbors, by_words
 from infoclust.documents.preparation import Prepared
 from infoclust.text.corpus import Corpus
 from infoclust.text.embedders import EmbedderChoice
@@ -25,6 +26,9 @@ CANDIDATES += (220, 260, 320, 400, 500)
 _SAMPLE, _SHUFFLED_SAMPLE, _SMALLEST_MEAN_SIZE = 4000, 600, 4
 _LEVELS, _LEVELS_APART, _GOOD_LEVEL = 3, 2.5, 0.6  # how many, by what factor, and how good
 _LEAST_LEAD, _LEAST_LEAD_BY_WORDS = 0.15, 0.04  # over the score of shuffled documents
+_MOST_ANSWERS = 24  # the most clusters that are suggested for a question
+
+Evidence: TypeAlias = Literal["words", "embeddings", "answers"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +92,7 @@ def suggest_n_clusters(
     if method in EMBEDDING_METHODS:
         corpus = _sample(corpus)
         corpus.use_embedder(embedder)
-    return choose_n_clusters(corpus, method in EMBEDDING_METHODS, candidates)
+    return choose_n_clusters(corpus, evidence_of(method), candidates)
 
 
 def check_n_clusters(n_clusters: object) -> None:
@@ -99,20 +103,26 @@ def check_n_clusters(n_clusters: object) -> None:
         check_counts(n_clusters=n_clusters)
 
 
+def evidence_of(method: str) -> Evidence:
+    """Return what the number of clusters is judged by, for one of `METHODS`."""
+    return "embeddings" if method in EMBEDDING_METHODS else "words"
+
+
 @one_blas_thread()
 def choose_n_clusters(
-    corpus: Corpus, uses_embeddings: bool, candidates: Iterable[int] | None = None
+    corpus: Corpus, evidence: Evidence, candidates: Iterable[int] | None = None
 ) -> Suggestion:
     """Do the work of `suggest_n_clusters`, on texts that are already counted and embedded."""
     corpus = _sample(corpus)
-    corpus = corpus if uses_embeddings else corpus.with_words()
+    corpus = corpus.with_words() if evidence == "words" else corpus
     n, rng = len(corpus.texts), np.random.default_rng(corpus.seed)
     if n < 3:
         raise ValueError(
             f"{n} distinct, readable documents are too few to choose n_clusters: give a number."
         )
     if candidates is None:
-        candidates = [k for k in CANDIDATES if k <= max(2, n / _SMALLEST_MEAN_SIZE)]
+        most = min(n / _SMALLEST_MEAN_SIZE, _MOST_ANSWERS if evidence == "answers" else n)
+        candidates = [k for k in CANDIDATES if k <= max(2, most)]
     for k in (candidates := list(candidates)):
         check_counts(candidate=k)
     if not candidates or min(candidates) < 2 or max(candidates) >= n:
@@ -121,7 +131,10 @@ def choose_n_clusters(
             f"got {candidates}."
         )
 
-    if uses_embeddings:
+    if evidence == "answers":
+        measure, least_lead = partial(by_answers, corpus.embeddings), _LEAST_LEAD
+        measure_chance = partial(by_answers, rng.permuted(corpus.embeddings, axis=0))
+    elif evidence == "embeddings":
         blocks, least_lead = [corpus.embeddings, corpus.lsa], _LEAST_LEAD
         few = max(_SHUFFLED_SAMPLE, max(candidates) + 1)
         measure = partial(by_neighbors, blocks)

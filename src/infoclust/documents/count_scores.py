@@ -4,7 +4,9 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.preprocessing import normalize
 
 from infoclust._utils.arrays import number_by_size, sample_rows
 from infoclust._utils.threads import ignoring, in_threads
@@ -62,6 +64,19 @@ def by_words(counts: Sparse, candidates: list[int], seed: int) -> pd.DataFrame:
         if k >= 50 and found[k]["score"] < _PAST_THE_PEAK * max(f["score"] for f in found.values()):
             break
     return pd.DataFrame(found, dtype=float).T
+
+
+def by_answers(vectors: Floats, candidates: list[int], seed: int) -> pd.DataFrame:
+    """Score each candidate by the silhouette of k-means on a language model's answers.
+
+    Answers such as "negative" and "positive" lie along one line. `by_neighbors` would cut it into
+    many pieces, since each piece holds its own neighbours.
+    """
+    rows = normalize(vectors - vectors.mean(0))
+    with ignoring(ConvergenceWarning):
+        found = {k: KMeans(k, n_init=3, random_state=seed).fit_predict(rows) for k in candidates}
+    scores = pd.Series({k: silhouette(rows, number_by_size(labels)) for k, labels in found.items()})
+    return pd.DataFrame({"silhouette": scores, "score": scores.clip(lower=0)})
 
 
 def adjusted_rand(first: Ints, second: Ints) -> float:

@@ -79,10 +79,9 @@ def describe_clusters(
     are_numbers = all(map(_NUMBER.fullmatch, titles))
     result = build_result(
         replace(prepared, corpus=corpus),
-        Fit(model, *model.classify(corpus)),
+        Fit(model, *model.classify(corpus), None if are_numbers else dict(enumerate(titles))),
         method,
         labels=given,
-        names=None if are_numbers else dict(enumerate(titles)),
         warnings=warnings,
     )
     return replace(result, given_labels=[[titles[code]] for code in by_size(corpus.expand(given))])

@@ -46,6 +46,7 @@ class Description:
     given_labels: list[list[str]] | None = None
     _titles: list[str] | None = None  # the part of each name that was not made from words, or ""
     _warnings: tuple[str, ...] = ()
+    _remarks: tuple[str, ...] = ()
     _space: Space | None = None
     _texts_digest: bytes | None = None
     _documents: Prepared | None = None  # never saved
@@ -90,7 +91,8 @@ class Description:
             ),
             f"Documents with {lack} were left unassigned (cluster -1)": self.n_unassigned,
         }
-        return [*self._warnings, *(f"{text}: {n:,}." for text, n in counts.items() if n)]
+        counted = (f"{text}: {n:,}." for text, n in counts.items() if n)
+        return [*self._warnings, *self._remarks, *counted]
 
     @keeping_settings()
     def points(self) -> Floats | None:

@@ -96,11 +96,11 @@ def split(
     labels = rename(labels, numbers)
     profiles = Profiles.of(corpus, labels[corpus.first_indices], space.uses_embeddings)
     kept = {new: result.names[old] for new, old in enumerate(parents) if old != t}
-    names, titles = profiles.names(kept), _titles(result)
+    own = {int(numbers[places[part]]): name for part, name in parts.cluster_names(fit).items()}
+    names, titles = profiles.names(kept | own), _titles(result)
     if titles[t]:
-        names = profiles.names(
-            kept | {new: f"{titles[t]}: {names[new]}" for new in numbers[places]}
-        )
+        own = {new: f"{titles[t]}: {names[new]}" for new in numbers[places]}
+        names = profiles.names(kept | own)
     step = Split(t, parts.renumbered(places), numbers)
     return replace(
         result,

@@ -22,6 +22,13 @@ from infoclust.text.embeddings import SentenceEmbedder
 
 def fit_method(method: str, corpus: Corpus, k: int, cache_dir: str | Path | None = None) -> Fit:
     """Make `k` clusters of `corpus`, with a model that takes texts."""
+    if method == "question":
+        from infoclust.documents.questions.clustering import fit_answers  # it loads torch
+
+        # Given answers cannot be told further apart, so their clusters are split by words.
+        if getattr(corpus.vectorizer.embedder, "answers", None) is None:
+            return fit_answers(corpus, k)
+        method = "fast"
     if method not in ("best", "fast", "consensus"):
         return _fit_with_repeats(method, corpus, k, cache_dir)
     model: BaseEstimator

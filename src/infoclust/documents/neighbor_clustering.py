@@ -95,7 +95,7 @@ class NeighborClustering(ClusterMixin, BaseEstimator):
         """Do the work of `fit`, on texts that are already counted and embedded."""
         self.suggestion_, wanted = None, self.n_clusters
         if isinstance(wanted, str):
-            self.suggestion_ = choose_n_clusters(corpus, uses_embeddings=True)
+            self.suggestion_ = choose_n_clusters(corpus, "embeddings")
             wanted = self.suggestion_.n_clusters
         n, rng = len(corpus.texts), np.random.default_rng(corpus.seed)
         k = min(wanted, n)

@@ -35,11 +35,14 @@ class Fit:
         The model's labels; -1 where it could not read a text.
     confidence : ndarray of shape (texts,) or None
         What `classify` gives. If there is none, a classifier on the words supplies it.
+    names : dict or None
+        Names for some or all of the labels, if the model has its own.
     """
 
     model: BaseEstimator
     labels: Ints
     confidence: Floats | None = None
+    names: dict[int, str] | None = None
 
 
 @dataclass(frozen=True)
@@ -138,6 +141,12 @@ class Predictor:
         else:
             labels = np.array(self.model.predict(corpus.texts))
         return labels, self.judge.support(corpus, labels) if self.judge else np.zeros(len(labels))
+
+    def cluster_names(self, fit: Fit) -> dict[int, str]:
+        """Return the names that `fit` has for its labels, by cluster, in the clusters' order."""
+        names = fit.names or {}
+        pairs = sorted((t, label) for label, t in enumerate(self.clusters.tolist()))
+        return {t: names[label] for t, label in pairs if t != UNASSIGNED and label in names}
 
     def renumbered(self, numbers: Ints) -> "Predictor":
         """Return the predictor that says numbers[t] where this one says t."""

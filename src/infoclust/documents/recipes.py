@@ -12,9 +12,10 @@ from infoclust._utils.types import Seed
 from infoclust._utils.validation import check_choice, check_enough_rows, noting_warnings
 from infoclust.documents import EMBEDDING_METHODS, METHODS
 from infoclust.documents.building import build_result
-from infoclust.documents.cluster_count import check_n_clusters, choose_n_clusters
+from infoclust.documents.cluster_count import check_n_clusters, choose_n_clusters, evidence_of
 from infoclust.documents.fitting import fit_method
 from infoclust.documents.preparation import Prepared
+from infoclust.documents.questions.checks import check_other_arguments, check_question
 from infoclust.documents.result import DocumentClusters
 from infoclust.text.embedders import EmbedderChoice
 from infoclust.text.language import StopWords
@@ -27,6 +28,9 @@ def cluster_documents(
     method: str = "best",
     random_state: Seed = 0,
     *,
+    by: str | None = None,
+    answers: Iterable[str] | None = None,
+    model: str | Path | None = None,
     embedder: EmbedderChoice = None,
     embeddings: ArrayLike | None = None,
     stop_words: StopWords = "auto",
@@ -44,6 +48,10 @@ def cluster_documents(
         model. The others are the course's methods at their defaults: "kl", "generative", "gemini"
         (on sentence embeddings) and "consensus" (the paper's LSA, LDA and RCNN).
     random_state : the seed.
+    by : a question, such as "Is the customer pleased?". A language model answers it for each
+        document, and the clusters are made of those answers and named by them.
+    answers : with `by`, the categories to choose from. They are then the clusters.
+    model : with `by`, the language model's name or folder. None is google/flan-t5-base.
     embedder : for "best" and "gemini": a sentence model's name or folder, or an object with
         `encode` or `transform`. None takes an English or a multilingual model, as the texts need.
     embeddings : for the same methods, a (texts, width) array of your own to use instead.
@@ -60,6 +68,12 @@ def cluster_documents(
     """
     check_choice("method", method, METHODS)
     check_n_clusters(n_clusters)
+    if by is not None:
+        by, answers = check_question(by, answers)
+        check_other_arguments(n_clusters, method, answers, embedder, embeddings)
+        n_clusters = "auto" if answers else n_clusters
+    elif answers is not None or model is not None:
+        raise ValueError("answers and model go with a question: give it as by='...'.")
     prepared = Prepared.of(texts, method, random_state, embedder, embeddings, stop_words)
     corpus = prepared.corpus
     if not isinstance(n_clusters, str):
@@ -69,6 +83,10 @@ def cluster_documents(
                 f"Only {n_read} of the {len(prepared.texts)} documents have something to read, "
                 f"which is fewer than n_clusters={n_clusters}."
             )
+    if by is not None:
+        from infoclust.documents.questions.recipe import cluster_by_question  # it loads torch
+
+        return cluster_by_question(prepared, n_clusters, by, answers, model, cache_dir)
     if method in EMBEDDING_METHODS:
         corpus.use_embedder(embedder, cache_dir)
     return cluster_prepared(prepared, n_clusters, method, cache_dir)
@@ -81,7 +99,7 @@ def cluster_prepared(
     suggestion = None
     with noting_warnings() as warnings:
         if isinstance(n_clusters, str):
-            suggestion = choose_n_clusters(prepared.corpus, method in EMBEDDING_METHODS)
+            suggestion = choose_n_clusters(prepared.corpus, evidence_of(method))
             n_clusters = suggestion.n_clusters
         fit = fit_method(method, prepared.corpus, n_clusters, cache_dir)
     uses_embeddings = getattr(fit.model, "uses_embeddings_", method in EMBEDDING_METHODS)

@@ -25,7 +25,7 @@ class Space:
         The words and, unless `method` is "fast", the embedder.
     method : str
         The method that finds further clusters here: "fast" reads words, "best" reads embeddings
-        and words, and "gemini" reads embeddings alone.
+        and words, "gemini" reads embeddings alone, and "question" reads a model's answers.
     anchors : array or sparse array of shape (documents, width)
         A sample of the fitted documents: their embeddings in half precision, or their word counts.
     """

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -9,10 +10,12 @@ from typing import Any, TypeAlias
 import numpy as np
 import torch
 from joblib import Parallel, delayed
+from joblib.parallel import get_active_backend
 from numpy.typing import NDArray
 from torch import Tensor
 
 from infoclust._nn.backend import Tokens, padded
+from infoclust._nn.parallel import map_batches
 from infoclust._utils.row_cache import RowCache
 from infoclust.generative.language_model import LanguageModel, load_language_model
 
@@ -57,17 +60,22 @@ class Runner:
         # Scoring is fastest when a batch stays in the processor's cache. The other tasks decode
         # one position per document, and need more documents to fill a matrix product.
         tokens = (768 if task is score else 3072) if model.device.type == "cpu" else 12288
-        batches = _batches(missing, model.backend.pad_to, tokens)
+        batches = list(_batches(missing, model.backend.pad_to, tokens))
         alike = replace(self, precision=model.precision)  # another machine's "auto" may differ
-        work = (delayed(alike._compute)(task, batch, argument) for batch in batches)
-        for done in Parallel(n_jobs=self.n_jobs, return_as="generator_unordered")(work):
+        compute = partial(alike._compute, task, argument)
+        if (self.n_jobs or get_active_backend()[1] or 1) == 1:
+            results = map_batches(compute, batches, model.device)
+        else:
+            workers = Parallel(n_jobs=self.n_jobs, return_as="generator_unordered")
+            results = workers(map(delayed(compute), batches))
+        for done in results:
             if cache:
                 cache.put(done)
             rows |= done
             progress(len(done))
         return np.stack([rows[item] for item in items])
 
-    def _compute(self, task: Task, batch: list[Item], argument: Any) -> dict[Item, NDArray[Any]]:
+    def _compute(self, task: Task, argument: Any, batch: list[Item]) -> dict[Item, NDArray[Any]]:
         inputs, seeds = zip(*batch, strict=True)
         with torch.inference_mode():
             rows = task(self.model, inputs, seeds, argument).cpu().numpy()

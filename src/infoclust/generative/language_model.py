@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
@@ -86,12 +87,9 @@ def _load(name: str, wanted: Arithmetic) -> LanguageModel:
             auto = (
                 hf.AutoModelForSeq2SeqLM if config.is_encoder_decoder else hf.AutoModelForCausalLM
             )
-            model, loading = load_cached_first(
-                auto.from_pretrained,
-                name,
-                dtype=torch.float32 if tuned else wanted.dtype,
-                output_loading_info=True,
-            )
+            dtype = torch.float32 if tuned else wanted.dtype
+            load = partial(load_cached_first, auto.from_pretrained, name, dtype=dtype)
+            model, loading = load(output_loading_info=True)
             tokenizer = load_cached_first(_whole_tokenizer, name, trust_remote_code=False)
         if loading["missing_keys"]:
             raise ValueError(f"its files lack weights such as {min(loading['missing_keys'])}")
@@ -113,8 +111,15 @@ def _load(name: str, wanted: Arithmetic) -> LanguageModel:
         model.generation_config.eos_token_id,
     )
     endings = {tokenizer.eos_token_id, *(ending if isinstance(ending, list) else [ending])}
+    backend: Backend
+    if tuned:
+        del model, weight  # the hash has brought all of the file into memory
+        with _quiet(hf.logging):
+            backend = T5Backend(lambda: load().requires_grad_(False), arithmetic)
+    else:
+        backend = GeneralBackend(model, device)
     return LanguageModel(
-        backend=T5Backend(model, arithmetic) if tuned else GeneralBackend(model, device),
+        backend=backend,
         tokenizer=tokenizer,
         device=device,
         precision=precision,

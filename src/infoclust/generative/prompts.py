@@ -15,8 +15,13 @@ DEFAULT_PROMPTS = (
     "Text: {lower} List the keywords of this text.",
     "Generate a short title for the following text. Text: {lower} Title:",
 )
+# For a corpus of long documents: two prompts read the opening, and two the keywords of the whole.
+LONG_PROMPTS = (
+    *DEFAULT_PROMPTS[:2],
+    *(prompt.replace("{lower}", "{keywords}") for prompt in DEFAULT_PROMPTS[1:]),
+)
 
-_SLOT = re.compile(r"\{(lower|)\}")
+_SLOT = re.compile(r"\{(lower|keywords|)\}")
 _PADDING = re.compile(r"\s{8,}")
 _TEXTS_AT_ONCE = 256
 
@@ -36,7 +41,8 @@ def check_prompts(prompt: str | Sequence[str]) -> list[str]:
     prompts = list(prompt) if isinstance(prompt, list | tuple) else [prompt]
     if not prompts or not all(isinstance(p, str) and len(_SLOT.findall(p)) == 1 for p in prompts):
         raise ValueError(
-            f"Each prompt needs exactly one {{}} or {{lower}} for the document, got {prompt!r}."
+            "Each prompt needs exactly one {} or {lower} or {keywords} for the document, "
+            f"got {prompt!r}."
         )
     return [str(p) for p in prompts]
 
@@ -54,10 +60,10 @@ def apply_prompt(
         prompt = tokenizer.apply_chat_template(
             [{"role": "user", "content": prompt}], tokenize=False, add_generation_prompt=True
         )
-    before, lower, after = _SLOT.split(prompt, maxsplit=1)
+    before, slot, after = _SLOT.split(prompt, maxsplit=1)
     result = Prompted([])
     for low in range(0, len(texts), _TEXTS_AT_ONCE):
-        chunk = [text.lower() if lower else text for text in texts[low : low + _TEXTS_AT_ONCE]]
+        chunk = [t.lower() if slot == "lower" else t for t in texts[low : low + _TEXTS_AT_ONCE]]
         with model.encoding:
             filled = [before + text + after for text in _cut(tokenizer, chunk, max_tokens, result)]
             encoded = tokenizer(filled, add_special_tokens=not is_chat, verbose=False)

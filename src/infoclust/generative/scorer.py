@@ -1,6 +1,5 @@
 """QueryScorer: from documents to the matrix of log p(query | document)."""
 
-import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,11 +14,13 @@ from tqdm.auto import tqdm
 from infoclust._nn.backend import Tokens
 from infoclust._utils.progress import progress_bar
 from infoclust._utils.types import Floats, Seed
-from infoclust._utils.validation import check_counts, check_texts, draw_seed
+from infoclust._utils.validation import check_counts, check_texts, draw_seed, warn_caller
 from infoclust.generative import jobs
+from infoclust.generative.keywords import fit_keywords, keywords
 from infoclust.generative.landmarks import LandmarkScores, fidelity
 from infoclust.generative.prompts import (
     DEFAULT_PROMPTS,
+    LONG_PROMPTS,
     Prompted,
     apply_prompt,
     check_prompts,
@@ -27,6 +28,7 @@ from infoclust.generative.prompts import (
     unreadable,
 )
 from infoclust.generative.queries import common_queries, sample
+from infoclust.text.corpus import Vectorizer
 
 _SAMPLES_PER_QUERY = 4  # how many are drawn for each that `common_queries` keeps
 _EXACT_UP_TO, _AUTO_LANDMARKS = 20_000, 2_000  # what n_landmarks="auto" means
@@ -52,9 +54,10 @@ class QueryScorer(TransformerMixin, BaseEstimator):
     Parameters
     ----------
     model : a sequence-to-sequence or causal model, on the Hugging Face hub or in a folder.
-    prompt : a text with `{}` where the document goes, or `{lower}` for it in lower case; or a
-        list of prompts, which share the queries equally. None means `DEFAULT_PROMPTS`, or the
-        first of them if `queries` are given.
+    prompt : a text with `{}` where the document goes, `{lower}` for it in lower case, or
+        `{keywords}` for the keywords of all of it; or a list of prompts, which share the queries
+        equally. None means `DEFAULT_PROMPTS`, or `LONG_PROMPTS` if most documents are longer than
+        `max_doc_tokens`. If `queries` are given, it means the first of them.
     n_queries : how many queries to sample, which is the number of columns.
     n_prefixes : decoder steps per document, over all prompts; see `common_queries`. None keeps
         the samples whole and as drawn, as the paper does, at up to one step per query token.
@@ -63,7 +66,7 @@ class QueryScorer(TransformerMixin, BaseEstimator):
     max_doc_tokens : how much of a document is scored. The prompt around it is never cut.
     max_sampling_tokens : how much of a document is read when sampling; None means the same.
     max_query_tokens : where sampling stops.
-    precision : "float32", "bfloat16", or "auto" for bfloat16 where the hardware has it.
+    precision : "float32", "bfloat16", "int8", or "auto" for the fastest on this machine.
     n_landmarks : score this many documents exactly and *approximate* all scores from them. None
         is always exact, and "auto" is exact up to 20,000 documents, then takes 2,000 landmarks.
     device : a torch device, or "auto" for CUDA if there is one.
@@ -78,10 +81,13 @@ class QueryScorer(TransformerMixin, BaseEstimator):
     queries_ : each column's query, as text.
     query_ids_ : each column's query, as the token ids that are scored.
     query_prompts_ : each column's prompt.
-    n_cut_, cut_share_ : how many documents `fit` cut short, and the share of all characters lost.
+    n_cut_, cut_share_ : how many documents go on after their opening, and the share of all
+        characters that lie there. Only a prompt with `{keywords}` draws on those.
     n_landmarks_ : how many landmarks are used, or None if scores are exact.
     fidelity_ : with landmarks, "r2" and "mean_error" (nats) on documents held aside; else None.
     """
+
+    _keywords: Vectorizer | None = None
 
     def __init__(
         self,
@@ -127,10 +133,14 @@ class QueryScorer(TransformerMixin, BaseEstimator):
         resumable = self.random_state is None and self.cache_dir is not None
         rng = np.random.default_rng(0 if resumable else draw_seed(self.random_state))
 
-        read = self._read(prompts[0], texts, self.max_doc_tokens, 0)
+        read = self._read(prompts[0].replace("{keywords}", "{}"), texts, self.max_doc_tokens, 0)
         if read.n_unreadable > len(texts) / 2:
             raise ValueError(unreadable(self.model, read.n_unreadable, len(texts)))
         self.n_cut_, self.cut_share_ = read.n_cut, read.n_chars_cut / sum(map(len, texts))
+
+        if self.prompt is None and own is None and read.n_cut > len(texts) / 2:
+            prompts = list(LONG_PROMPTS)
+        self._keywords = fit_keywords(texts, 0) if "{keywords}" in "".join(prompts) else None
 
         if own is None:
             blocks = self._sample_blocks(prompts, texts, rng)
@@ -170,7 +180,7 @@ class QueryScorer(TransformerMixin, BaseEstimator):
                     ]
                 )
         if n_unreadable:
-            warnings.warn(unreadable(self.model, n_unreadable, len(texts)), stacklevel=2)
+            warn_caller(unreadable(self.model, n_unreadable, len(texts)))
         return scores
 
     def fit_transform(self, texts: Iterable[str], y: None = None) -> Floats:
@@ -181,12 +191,16 @@ class QueryScorer(TransformerMixin, BaseEstimator):
     def pooled_states(self, texts: Iterable[str], writing: bool = False) -> Floats:
         """Return the mean hidden state over each prompted document, the prompts side by side.
 
-        This usual kind of embedding is the baseline for generative clustering; it needs no `fit`.
+        This usual kind of embedding is the baseline for generative clustering. It needs no `fit`,
+        but after one it reads the prompts that were chosen there.
         With `writing`, each mean is followed by the state from which the answer starts.
         """
         texts = check_texts(texts)
-        prompts, _ = self._checked_settings()
-        parts = []
+        prompts, parts = self._checked_settings()[0], []
+        if hasattr(self, "query_prompts_"):
+            prompts = list(dict.fromkeys(self.query_prompts_))
+        elif "{keywords}" in "".join(prompts):
+            raise ValueError("A prompt with {keywords} needs `fit`, which learns the words.")
         with self._bar("Embedding", len(texts) * len(prompts)) as bar:
             for prompt in prompts:
                 inputs = self._read(prompt, texts, self.max_doc_tokens, 1).inputs
@@ -281,6 +295,8 @@ class QueryScorer(TransformerMixin, BaseEstimator):
         return self._read(block.prompt, texts, self.max_doc_tokens, max(map(len, block.queries)))
 
     def _read(self, prompt: str, texts: list[str], max_tokens: int, room: int) -> Prompted:
+        if "{keywords}" in prompt:
+            texts = keywords(self._keywords, texts, max_tokens)
         return apply_prompt(self._runner.model, prompt, texts, max_tokens, room)
 
     @property

@@ -29,7 +29,8 @@ _TEXTS_AT_ONCE = 256  # what a worker is sent, and the most that an interrupted 
 class SentenceEmbedder(TransformerMixin, BaseEstimator):
     """Turn each text into a unit vector, with a sentence-transformers model. It learns nothing.
 
-    The default model reads English, 256 tokens at a time. A saved embedder holds the model's name and no weights.
+    The default model reads English, 256 tokens at a time. A saved embedder holds the model's
+    name and no weights.
 
     Parameters
     ----------

@@ -149,7 +149,7 @@ def _checked(result: object) -> DocumentClusters:
         and k * len(profiles.words) <= _MOST_CELLS
         and result.tree.shape == (k - 1, 4)
         and (k == 1 or is_valid_linkage(result.tree))
-        and (space is None or space.method in ("fast", "best", "gemini"))
+        and (space is None or space.method in ("fast", "best", "gemini", "question"))
         and (space is None or isinstance(space.vectorizer, Vectorizer))
     ):
         raise ValueError("its parts do not fit together")

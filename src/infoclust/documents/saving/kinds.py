@@ -17,6 +17,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 
 from infoclust.documents.fitting import embedding_step
+from infoclust.documents.questions.checks import check_question
 from infoclust.text.embedders import embed
 
 State: TypeAlias = dict[str, Any]
@@ -169,6 +170,12 @@ KINDS = {
         "infoclust.generative.scorer:_Block",
         check=lambda block: max(map(len, block.queries)) <= 512,
     ),
+    "answer embedder": Kind(
+        "infoclust.documents.questions.embedder:AnswerEmbedder",
+        check=lambda embedder: bool(check_question(embedder.question, embedder.answers)),
+        loads_model=True,
+    ),
+    "answer clustering": Kind("infoclust.documents.questions.clustering:AnswerClustering"),
     # Results of the first release: see _migrations.py.
     "first word counter": Kind("infoclust.kl.words:WordCounter"),
     "first suggestion": Kind("infoclust.cluster_count:Suggestion"),

@@ -1,0 +1,81 @@
+"""Label a large corpus with a linear student, and ask the language model only where it doubts."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression, Ridge
+
+from infoclust._utils.arrays import UNASSIGNED
+from infoclust._utils.threads import ignoring
+from infoclust._utils.types import Bools, Floats, Ints, Sparse
+from infoclust.text.tokens import tokenize
+
+TOLERANCE = 0.015  # the share of all documents that may get another label than the model's
+_HELD_OUT = 3  # one in so many of the sample only tests the student
+_MOST_TERMS, _MOST_CHARACTERS = 50_000, 1000
+
+
+def student_inputs(texts: list[str], embeddings: Floats) -> Sparse:
+    """Return sentence embeddings beside the TF-IDF of words and pairs, "not" and "why" included."""
+    terms = TfidfVectorizer(analyzer=_terms, max_features=_MOST_TERMS, sublinear_tf=True)
+    parts = [terms.fit_transform(texts), sparse.csr_array(2 * embeddings)]
+    return sparse.csr_array(sparse.hstack(parts, "csr", np.float32))
+
+
+def label_the_rest(
+    inputs: Sparse, labels: Ints, ask: Callable[[Ints], Ints]
+) -> tuple[Ints, Floats, Bools]:
+    """Fill in the `labels` that are -1. The others are the model's, for a random sample.
+
+    In each round the student learns from all that was asked, but for a part of the sample. That
+    part shows how sure the student must be to stay within `TOLERANCE`. The model is then asked
+    about the documents on which it is less sure, the most doubtful first.
+
+    Returns
+    -------
+    labels, confidence, is_asked : ndarray of shape (documents,)
+        The confidence is the student's.
+    """
+    labels, held_out = labels.copy(), np.flatnonzero(labels != UNASSIGNED)[::_HELD_OUT]
+    while True:
+        is_asked = labels != UNASSIGNED
+        lessons = np.setdiff1d(np.flatnonzero(is_asked), held_out)
+        guesses, confidence = _student(inputs[lessons], labels[lessons], inputs)
+        surest_first = held_out[np.argsort(-confidence[held_out], kind="stable")]
+        mistakes = surest_first[guesses[surest_first] != labels[surest_first]]
+        allowed = int(TOLERANCE * len(held_out))
+        needed = confidence[mistakes[allowed]] if len(mistakes) > allowed else 0
+        (doubtful,) = np.nonzero(~is_asked & (confidence <= needed))
+        if len(doubtful) <= TOLERANCE * len(labels) / 10:
+            return np.where(is_asked, labels, guesses), confidence, is_asked
+        # Half of them at a time, since each round's answers settle some of the other half.
+        count = max(len(held_out), min(len(doubtful) // 2, is_asked.sum()))
+        rows = np.sort(doubtful[np.argsort(confidence[doubtful], kind="stable")[:count]])
+        labels[rows] = ask(rows)
+
+
+def guess_vectors(vectors: Floats, embeddings: Floats, labels: Ints, is_asked: Bools) -> None:
+    """Fill in the `vectors` of the documents that were not asked, for the map and for `split`."""
+    inputs = np.c_[embeddings, np.eye(labels.max() + 1, dtype=np.float32)[labels]]
+    guessed = Ridge().fit(inputs[is_asked], vectors[is_asked]).predict(inputs[~is_asked])
+    guessed = guessed.reshape(-1, vectors.shape[1]).clip(vectors[is_asked].min(0))
+    vectors[~is_asked] = guessed / np.linalg.norm(guessed, axis=1, keepdims=True)
+
+
+def _student(inputs: Sparse, labels: Ints, others: Sparse) -> tuple[Ints, Floats]:
+    """Learn `labels`, and return the likeliest label of the `others`, with its probability."""
+    if np.ptp(labels) == 0:
+        return np.full(others.shape[0], labels[0]), np.ones(others.shape[0])
+    with ignoring(ConvergenceWarning):
+        model = LogisticRegression(C=3, max_iter=60).fit(inputs, labels)
+    probs = model.predict_proba(others)
+    return model.classes_[probs.argmax(1)], probs.max(1).astype(float)
+
+
+def _terms(text: str) -> list[str]:
+    words = ["", *tokenize(text[:_MOST_CHARACTERS])]  # so a text's first word is also a pair
+    return [*words, *map(" ".join, pairwise(words))]
