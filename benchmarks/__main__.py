@@ -20,6 +20,11 @@ NAMES = (
     "consensus",
     "topics",
     "topics_scale",
+    "embedder",
+    "questions",
+    "questions_scale",
+    "new_subjects",
+    "tables",
 )
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Samples of public corpora for the benchmark of topics. docs/benchmarks.md gives their credits."""
+"""Samples of public corpora for the benchmarks. docs/benchmarks.md gives their credits."""
 
 import csv
 import io
@@ -14,22 +14,24 @@ _HOMES = {  # a folder of the cache or a mirror -> where its files are on GitHub
     "biomedical": f"{_SHORT}/data/biomedical",
     "clinc": "clinc/oos-eval/828f8093932c8fe6ca7936c3d2e52903b1c523de/data",
     "dbpedia": f"{_GOALEX}/dbpedia",
+    "emotion": "cardiffnlp/tweeteval/4fbd22cd78421f05b1ecdb4fc5725bc7a7bd8f66/datasets/emotion",
     "gnad": "tblock/10kGNAD/da845fe4a16f02a8de10903ffbc636d1c8d21862",
     "googlenews": f"{_SHORT}/data",
     "reviews": "ggreen/ml.net.playground/e090791c3ea0e13cc18141435f672ad9ce763867/"
     "sentiment labelled sentences",
     "sib200": "dadelani/sib-200/593cea88519930f776c1a4a1980b6a35b39dca57/data/annotated",
     "syngoalex": f"{_GOALEX}/syngoalex",
+    "trec": "FreedomIntelligence/qnn/77f549372d4371e7f2d52e77bc18df5096dd4779/data/TREC",
 }
 _SIZES = {"reuters8": 2000, "20newsgroups": 2000, "r2": 1500, "r5": 1500, "switchboard": 300}
 
 
-def sample(task):
+def sample(task, size=None):
     """Return shuffled texts and their classes. After a colon comes a labeling or some languages."""
     name, _, part = task.partition(":")
     pairs = list(_READERS[name](part) if name in _READERS else _of_the_package(name))
     random.Random(0).shuffle(pairs)
-    texts, classes = zip(*pairs[: _SIZES.get(task, 3000)], strict=True)
+    texts, classes = zip(*pairs[: size or _SIZES.get(task, 3000)], strict=True)
     return list(texts), list(classes)
 
 
@@ -64,10 +66,20 @@ def _clinc(part):
     return ((text, domain_of.get(intent, intent)) for text, intent in requests)
 
 
-def _reviews(_):
+def _reviews(part):
     for site in ("amazon_cells_labelled", "imdb_labelled", "yelp_labelled copy"):
         for row in _table(f"reviews/{site}.txt", delimiter="\t", quoting=csv.QUOTE_NONE):
-            yield row[0].strip(), site
+            yield row[0].strip(), row[1] if part == "sentiment" else site
+
+
+def _emotion(_):
+    files = (_read(f"emotion/test_{part}.txt").strip().split("\n") for part in ("text", "labels"))
+    return zip(*files, strict=True)
+
+
+def _trec(_):
+    for line in _read("trec/train_5500.label").strip().split("\n"):
+        yield line.split(" ", 1)[1], line.split(":")[0]
 
 
 def _sib(languages):
@@ -85,9 +97,11 @@ _READERS = {
     "biomedical": lambda _: _class_then_text("biomedical/biomedical_true_text"),
     "clinc": _clinc,
     "dbpedia": lambda _: _goalex("dbpedia"),
+    "emotion": _emotion,
     "gnad": lambda _: (row[::-1] for row in _table("gnad/test.csv", delimiter=";", quotechar="'")),
     "googlenews": lambda _: _class_then_text("googlenews/T"),
     "reviews": _reviews,
     "sib": _sib,
     "syn": lambda part: _goalex(f"syngoalex/{part}"),
+    "trec": _trec,
 }

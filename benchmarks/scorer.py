@@ -3,23 +3,19 @@
 The plain loop is slow, so its rate and the errors come from the first few stories.
 """
 
-from functools import partial
-from unittest.mock import patch
-
 import numpy as np
 import pandas as pd
 import torch
-from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+from sklearn.metrics import normalized_mutual_info_score as nmi
+from transformers import AutoModelForSeq2SeqLM
 
-from benchmarks.calls import steady
 from benchmarks.common import timed
-from infoclust import GenerativeClustering, QueryScorer, clustering_accuracy, load_dataset
-from infoclust._nn.layers import PackedLinear
+from infoclust import GenerativeClustering, QueryScorer, load_dataset
+from infoclust._nn.hub import load_cached_first
 from infoclust.datasets import files
-from infoclust.generative.language_model import load_language_model
-from infoclust.generative.prompts import apply_prompt
 
-N_STORIES, N_PLAIN = 200, 8
+N_STORIES, N_PLAIN = 20, 3
+FOR_QUALITY = ["agnews", "stackoverflow", "banking77"]
 
 
 @torch.inference_mode()
@@ -37,73 +33,49 @@ def plain_loop(model, pad_id, inputs, queries):
 
 def plain_scores(scorer, texts):
     """Return the plain loop's version of `scorer.transform(texts)`, and its seconds."""
-    model = AutoModelForSeq2SeqLM.from_pretrained(scorer.model)
-    pad_id = AutoTokenizer.from_pretrained(scorer.model).pad_token_id
-    reader = load_language_model(scorer.model, "float32", "cpu")
+    model = load_cached_first(AutoModelForSeq2SeqLM.from_pretrained, scorer.model)
+    pad_id = model.config.pad_token_id
     columns, seconds = [], 0.0
     for prompt in dict.fromkeys(scorer.query_prompts_):
         pairs = zip(scorer.query_ids_, scorer.query_prompts_, strict=True)
         queries = [ids for ids, own_prompt in pairs if own_prompt == prompt]
-        inputs = apply_prompt(reader, prompt, texts, scorer.max_doc_tokens, 0).inputs
-        plain_loop(model, pad_id, inputs[:1], queries)  # warm up
+        inputs = scorer._read(prompt, texts, scorer.max_doc_tokens, 0).inputs
+        plain_loop(model, pad_id, inputs[:1], queries[:20])  # warm up
         scores, taken = timed(plain_loop, model, pad_id, inputs, queries)
         columns.append(scores)
         seconds += taken
     return np.hstack(columns), seconds
 
 
-def best_rate(dtype):
-    """Return the most operations a second that a bare matrix product reaches, on any path."""
-    rates = []
-    for rows, width in (768, 512), (2048, 1024):
-        x, weight = torch.randn(rows, width).to(dtype), torch.randn(2 * width, width).to(dtype)
-        packed = PackedLinear(weight, x)
-        for product in partial(packed, x), partial(torch.matmul, x, weight.T):
-            rates.append(2 * rows * weight.numel() / steady(product))
-    return max(rates)
-
-
-def use_of_the_machine(scorer, texts, seconds):
-    """Count the operations in the scorer's products with weights, and time those products."""
-    spent, call = {"operations": 0, "seconds": 0.0}, PackedLinear.__call__
-
-    def counted(linear, x, gate=None):
-        y, taken = timed(call, linear, x, gate)
-        spent["operations"] += 2 * y.numel() * x.shape[-1]
-        spent["seconds"] += taken
-        return y
-
-    with patch.object(PackedLinear, "__call__", counted):
-        _, whole = timed(scorer.transform, texts)
-    peak = best_rate(load_language_model(scorer.model, scorer.precision, "cpu").backend.dtype)
-    return {
-        "machine's GFLOP/s": peak / 1e9,
-        "share of that reached": spent["operations"] / seconds / peak,
-        "share of the time in products": spent["seconds"] / whole,
-    }
+def quality(name):
+    """Return the NMI in each precision, on 300 texts with the same queries, over ten seeds."""
+    data = load_dataset(name, n_samples=300)
+    scorer, row = QueryScorer(device="cpu", random_state=0).fit(data.data[:100]), {}
+    for precision in ("auto", "float32"):
+        scores = scorer.set_params(precision=precision).transform(data.data)
+        model = GenerativeClustering(len(data.target_names), scorer="precomputed")
+        runs = (model.set_params(random_state=seed).fit_predict(scores) for seed in range(10))
+        row[f"{precision}: NMI"] = np.mean([100 * nmi(data.target, labels) for labels in runs])
+    return row
 
 
 def run():
     texts = load_dataset("r2", n_samples=N_STORIES).data
     headlines = pd.read_csv(files.R2.fetch(), sep="\t")["query"].dropna()
-    settings = {"150 headlines": headlines.sample(150, random_state=0).tolist(), "default": None}
+    own = headlines.sample(150, random_state=0).tolist()
+    short = [" ".join(text.split()[:20]) for text in texts]
+    settings = {"headlines": (own, texts), "20 words": (own, short), "default": (None, texts)}
     rows = {}
-    for name, queries in settings.items():
-        scorer = QueryScorer(queries=queries, n_landmarks=None, device="cpu", random_state=0)
-        plain, seconds = plain_scores(scorer.fit(texts), texts[:N_PLAIN])
+    for name, (queries, texts) in settings.items():
+        scorer = QueryScorer(queries=queries, device="cpu", random_state=0).fit(texts)
+        plain, seconds = plain_scores(scorer, texts[: N_PLAIN if queries else 1])
         plain_rate = plain.size / seconds
         row = rows[name] = {"plain: pairs/s": plain_rate}
-        labels = []
         for precision in ("float32", "auto"):
             scorer.set_params(precision=precision).transform(texts[:2])  # load and warm up
             scores, seconds = timed(scorer.transform, texts)
             row[f"{precision}: pairs/s"] = scores.size / seconds
             row[f"{precision}: speed ratio"] = scores.size / seconds / plain_rate
-            row[f"{precision}: largest error"] = np.abs(scores[:N_PLAIN] - plain).max()
-            row[f"{precision}: mean error"] = np.abs(scores[:N_PLAIN] - plain).mean()
-            for measure, value in use_of_the_machine(scorer, texts, seconds).items():
-                row[f"{precision}: {measure}"] = value
-            clustering = GenerativeClustering(2, scorer="precomputed", random_state=0)
-            labels.append(clustering.fit_predict(scores))
-        row["same clusters, %"] = 100 * clustering_accuracy(*labels)
-    return pd.DataFrame(rows)
+            row[f"{precision}: largest error"] = np.abs(scores[: len(plain)] - plain).max()
+            row[f"{precision}: mean error"] = np.abs(scores[: len(plain)] - plain).mean()
+    return pd.DataFrame(rows | {name: quality(name) for name in FOR_QUALITY})

@@ -60,11 +60,7 @@ class T5Backend:
     pad_to = 8
 
     def __init__(self, load: Callable[[], Any], arithmetic: Arithmetic) -> None:
-        """Copy the weights of the model that `load` returns.
-
-        The part of its file that was read stays in memory as long as that model does. So each half
-        is read from a model of its own.
-        """
+        """Copy each half of the weights from a model that `load` returns."""
         self.dtype, self.device = arithmetic.dtype, arithmetic.device
         # These tables are only looked up, and half precision rounds far less than int8 does.
         tables = arithmetic.like.half() if arithmetic.precision == "int8" else arithmetic.like

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from infoclust._migrations import earlier_space
 from infoclust._utils.arrays import UNASSIGNED
 from infoclust._utils.types import Floats, Ints
+from infoclust.documents.cluster_count import CANDIDATES
 from infoclust.documents.description import Description
 from infoclust.documents.label_classifier import LabelClassifier
 from infoclust.documents.preparation import PRIVATE, Prepared, texts_digest
@@ -22,7 +23,7 @@ from infoclust.text.words import WordCounter
 if TYPE_CHECKING:
     from infoclust.documents.result import DocumentClusters
 
-_FEWEST_FOR_THEMES = 8  # distinct documents: two clusters of the smallest size that is suggested
+_FEWEST_FOR_THEMES, _THEME_SIZE = 8, 10  # distinct documents: in all, and in an average theme
 
 
 def read(result: Description, texts: list[str], embeddings: ArrayLike | None) -> Corpus:
@@ -71,6 +72,7 @@ def new_themes(
         return None
     method = "fast" if space.method == "question" else space.method  # a theme is a subject
     has_word, by_words = np.diff(old.counter.count_all(flagged.texts).indptr) > 0, method == "fast"
+    n_read = has_word.sum() if by_words else len(has_word)
     if has_word.sum() < (_FEWEST_FOR_THEMES if by_words else 1):
         return None
     cleaned = flagged.expand(np.array(flagged.texts, dtype=object), "")[rows].tolist()
@@ -79,7 +81,8 @@ def new_themes(
     own.vectorizer.embedder = None if by_words else old.embedder
     origin = Origin.marked_on(texts) or PRIVATE
     prepared = Prepared([documents[row] for row in rows], result.boilerplate, own, origin)
-    return cluster_prepared(prepared, "auto", method)
+    candidates = [k for k in CANDIDATES if k * _THEME_SIZE <= n_read]
+    return cluster_prepared(prepared, "auto" if candidates else 1, method, None, candidates)
 
 
 def with_texts(

@@ -93,13 +93,17 @@ def cluster_documents(
 
 
 def cluster_prepared(
-    prepared: Prepared, n_clusters: int | str, method: str, cache_dir: str | Path | None = None
+    prepared: Prepared,
+    n_clusters: int | str,
+    method: str,
+    cache_dir: str | Path | None = None,
+    candidates: list[int] | None = None,
 ) -> DocumentClusters:
     """Do the work of `cluster_documents`, on texts that are already counted and embedded."""
     suggestion = None
     with noting_warnings() as warnings:
         if isinstance(n_clusters, str):
-            suggestion = choose_n_clusters(prepared.corpus, evidence_of(method))
+            suggestion = choose_n_clusters(prepared.corpus, evidence_of(method), candidates)
             n_clusters = suggestion.n_clusters
         fit = fit_method(method, prepared.corpus, n_clusters, cache_dir)
     uses_embeddings = getattr(fit.model, "uses_embeddings_", method in EMBEDDING_METHODS)

@@ -81,7 +81,7 @@ def write_table(
             origin.restrict(unfinished)
     if marked:
         notify(
-            f"{marked:,} cells start like a formula, and got a leading ' to keep them text. "
+            f"Cells that start like a formula got a leading ' to keep them text: {marked:,}. "
             "An .xlsx file needs none."
         )
     return marked

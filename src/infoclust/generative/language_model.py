@@ -104,20 +104,22 @@ def _load(name: str, wanted: Arithmetic) -> LanguageModel:
     arithmetic = Arithmetic.choose(wanted.precision, wanted.device, tuned)
     precision, device = arithmetic.precision, arithmetic.device
     digest = hashlib.sha256(f"{precision} {device.type} {config.to_json_string()}".encode())
-    for weight in model.parameters():
-        digest.update(weight.contiguous().view(-1).view(torch.uint8).numpy().data)
+    # What has been read of a model's file stays in memory until that model is dropped. The tuned
+    # path keeps copies of its own, so it reads each half from a model that it then drops.
+    source = (lambda: load().requires_grad_(False)) if tuned else (lambda: model)
+    backend: Backend
+    with _quiet(hf.logging):
+        middle = len(list(model.parameters())) // 2
+        for half in (slice(middle), slice(middle, None)):
+            for weight in list(source().parameters())[half]:
+                digest.update(weight.contiguous().view(-1).view(torch.uint8).numpy().data)
+            del weight
+        backend = T5Backend(source, arithmetic) if tuned else GeneralBackend(model, device)
     opening, ending = (
         model.generation_config.forced_bos_token_id,
         model.generation_config.eos_token_id,
     )
     endings = {tokenizer.eos_token_id, *(ending if isinstance(ending, list) else [ending])}
-    backend: Backend
-    if tuned:
-        del model, weight  # the hash has brought all of the file into memory
-        with _quiet(hf.logging):
-            backend = T5Backend(lambda: load().requires_grad_(False), arithmetic)
-    else:
-        backend = GeneralBackend(model, device)
     return LanguageModel(
         backend=backend,
         tokenizer=tokenizer,

@@ -22,7 +22,6 @@ from infoclust.text.language import find_languages
 
 _PASSAGES = 3  # of a long document
 _WIDEST = 10_000
-_WAYS = ("encode", "transform", "embed")  # to call an embedder, the preferred one first
 # The languages on which the multilingual model was trained.
 _ITS_LANGUAGES = """ar bg bs ca cs da de el en es et fa fi fr gl gu he hi hr hu hy id it ja ka ko
 ku lt lv mk mn mr ms my nb nl nn no pl pt ro ru sk sl sq sr sv th tr uk ur vi zh"""
@@ -38,12 +37,7 @@ class Transforms(Protocol):
     def transform(self, texts: list[str], /) -> ArrayLike: ...
 
 
-@runtime_checkable
-class Embeds(Protocol):
-    def embed(self, texts: list[str], /) -> ArrayLike: ...
-
-
-Embedder: TypeAlias = Encodes | Transforms | Embeds
+Embedder: TypeAlias = Encodes | Transforms
 EmbedderChoice: TypeAlias = str | Path | Embedder | None
 
 
@@ -90,7 +84,7 @@ def embed(
         )
     if cache_dir is not None and isinstance(embedder, SentenceEmbedder):
         embedder = clone(embedder).set_params(cache_dir=cache_dir)  # a saved one writes nowhere
-    call = next(getattr(embedder, way) for way in _WAYS if hasattr(embedder, way))
+    call = embedder.encode if isinstance(embedder, Encodes) else embedder.transform
     return unit_rows(check_embeddings(call(list(texts)), len(texts)))
 
 

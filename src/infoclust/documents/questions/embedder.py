@@ -75,6 +75,8 @@ class AnswerEmbedder(TransformerMixin, BaseEstimator):
 
     def fit_transform(self, texts: Iterable[str], y: None = None) -> Floats:
         """Fit on `texts`, and return their vectors. The model reads each text once."""
+        if apply_prompt(self._runner.model, "{}", [self.question], _MOST_TOKENS, 0).n_unreadable:
+            raise ValueError(f"{self.model} cannot read the question's script. Ask it in English.")
         read = self._read(texts := check_texts(texts))
         if read.n_unreadable > len(texts) / 2:
             raise ValueError(unreadable(self.model, read.n_unreadable, len(texts)))

@@ -1,0 +1,47 @@
+"""A question on a large corpus: the student against asking about every document.
+
+The public sets of sentiment and of questions are small, so their first sample is of 1,000 texts.
+"""
+
+import warnings
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+import pandas as pd
+from sklearn.metrics import normalized_mutual_info_score as nmi
+
+from benchmarks.common import timed
+from benchmarks.corpora import sample
+from infoclust import cluster_documents
+from infoclust.documents.questions import clustering, recipe
+
+TASKS = {  # the question, the number of texts, and the size of the first sample
+    "reviews:sentiment": ("What is the sentiment of this text?", 3000, 1000),
+    "trec": ("What kind of thing would the answer be?", 5000, 1000),
+    "stackoverflow": ("Which technology is the question about?", 10_000, clustering.SAMPLE),
+}
+
+
+def measure(task, cache):
+    question, size, first = TASKS[task]
+    texts, classes = sample(task, size)
+
+    def cluster():
+        return cluster_documents(texts, len(set(classes)), by=question, cache_dir=cache)
+
+    with patch.object(clustering, "SAMPLE", first), patch.object(recipe, "EXACT_UP_TO", first):
+        result, seconds = timed(cluster)
+    print(task, *result.notes, flush=True)
+    with patch.object(recipe, "EXACT_UP_TO", size):
+        exact = cluster()
+    return {
+        "texts": size,
+        "seconds": seconds,
+        "NMI": 100 * nmi(classes, result.labels),
+        "exact NMI": 100 * nmi(classes, exact.labels),
+    }
+
+
+def run():
+    with TemporaryDirectory() as cache, warnings.catch_warnings(action="ignore"):
+        return pd.DataFrame({task: measure(task, cache) for task in TASKS}).T
