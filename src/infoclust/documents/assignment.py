@@ -33,8 +33,7 @@ def read(result: Description, texts: list[str], embeddings: ArrayLike | None) ->
     else:
         method, embedder = earlier_space(result.model)
         vectorizer = Vectorizer(WordCounter(), embedder)
-    by_words = method == "fast" and vectorizer.embedder is None
-    if embeddings is not None and (by_words or method == "question"):
+    if embeddings is not None and method == "fast" and vectorizer.embedder is None:
         raise ValueError("Only the methods 'best' and 'gemini' take embeddings.")
     return result._predictor.read(texts, vectorizer, embeddings)
 

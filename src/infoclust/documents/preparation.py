@@ -40,6 +40,7 @@ class Prepared:
         embedder: EmbedderChoice,
         embeddings: ArrayLike | None,
         stop_words: StopWords,
+        keep_boilerplate: bool = False,
     ) -> "Prepared":
         """Check these arguments of `cluster_documents`, then clean and count. No model loads."""
         if method not in EMBEDDING_METHODS and not (embedder is None and embeddings is None):
@@ -52,7 +53,7 @@ class Prepared:
                 f"None of the {len(plain)} documents has anything to read: each is blank, "
                 "punctuation, a link or a stock non-answer."
             )
-        boilerplate = find_boilerplate(plain)
+        boilerplate = [] if keep_boilerplate else find_boilerplate(plain)
         cleaned = [remove_boilerplate(text, boilerplate) for text in plain]
         corpus = Corpus.fit(cleaned, seed, stop_words, vectors)
         return cls(documents, boilerplate, corpus, Origin.marked_on(texts) or PRIVATE)

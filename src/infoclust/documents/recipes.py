@@ -74,7 +74,8 @@ def cluster_documents(
         n_clusters = "auto" if answers else n_clusters
     elif answers is not None or model is not None:
         raise ValueError("answers and model go with a question: give it as by='...'.")
-    prepared = Prepared.of(texts, method, random_state, embedder, embeddings, stop_words)
+    keep_all = by is not None  # a sentence that recurs may be the very answer to a question
+    prepared = Prepared.of(texts, method, random_state, embedder, embeddings, stop_words, keep_all)
     corpus = prepared.corpus
     if not isinstance(n_clusters, str):
         check_enough_rows(len(prepared.texts), n_clusters)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import regex
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from infoclust._nn.backend import Tokens
 from infoclust.generative.language_model import LanguageModel
@@ -24,8 +25,9 @@ _STEPS = 3  # T5 spells "a" in two tokens
 _LEAST_CHANCE = 0.01  # of the fillers so far, for the model to be led further
 _WRITTEN_TOKENS, _MOST_WORDS = 7, 3
 # Other function words, such as "no", "she" and "after", can be answers.
-_FILLER_WORDS = "an are as at be by for from in is it its of on that the there this to was with"
-_FILLER = regex.compile(rf"\W*(?:[a-z]|{_FILLER_WORDS.replace(' ', '|')})?\W*", regex.IGNORECASE)
+_FILLER_WORDS = """an are as at be by did for from had has have in is it its my of on that the there
+they this to was were with you your"""
+_FILLER = regex.compile(rf"\W*(?:[a-z]|{'|'.join(_FILLER_WORDS.split())})?\W*", regex.IGNORECASE)
 _WORD = regex.compile(r"\w+(?:['’-]\w+)*")
 
 
@@ -82,6 +84,23 @@ def as_name(model: LanguageModel, completed: Sequence[int]) -> str:
     return " ".join(words if is_whole else words[:1]).lower()
 
 
+def telling_prefixes(model: LanguageModel, options: Sequence[Tokens]) -> tuple[Tokens, ...]:
+    """Cut each of `options` where it has a word and no other starts so.
+
+    Scoring the rest would count against long answers, which a model tends to abridge.
+    """
+    is_answer = _vocabulary(model.tokenizer).is_answer
+
+    def is_telling(prefix: Tokens) -> bool:
+        is_unique = sum(option[: len(prefix)] == prefix for option in options) == 1
+        return is_unique and bool(is_answer[list(prefix)].any())
+
+    return tuple(
+        next(filter(is_telling, (option[:n] for n in range(1, len(option)))), option)
+        for option in options
+    )
+
+
 def _first_words(model: LanguageModel, inputs: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
     """Return p(the fillers so far, then a token), as (inputs, steps, tokens), and those fillers."""
     vocabulary, next_logits = _vocabulary(model.tokenizer), model.writer(inputs)
@@ -89,6 +108,7 @@ def _first_words(model: LanguageModel, inputs: Sequence[Tokens]) -> tuple[Tensor
     fillers, chance = torch.zeros(len(inputs), _STEPS, dtype=torch.long), torch.ones(len(inputs), 1)
     for step in range(_STEPS):
         probs = next_logits(fillers[:, :step]).softmax(1).cpu() * chance
+        probs = functional.pad(probs, (0, joint.shape[2] - probs.shape[1]))  # BART lacks a token
         joint[:, step] = probs * vocabulary.is_answer
         chance, fillers[:, step, None] = (probs * vocabulary.is_filler).max(1, keepdim=True)
         if not (chance := chance * (chance >= _LEAST_CHANCE)).any():

@@ -12,11 +12,17 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted
 
+from infoclust._utils.arrays import sample_rows
 from infoclust._utils.progress import progress_bar
 from infoclust._utils.types import Floats, Ints
 from infoclust._utils.validation import check_texts, warn_caller
 from infoclust.documents.questions import QUESTION_MODEL
-from infoclust.documents.questions.answers import as_name, complete_answer, likeliest_answers
+from infoclust.documents.questions.answers import (
+    as_name,
+    complete_answer,
+    likeliest_answers,
+    telling_prefixes,
+)
 from infoclust.generative import jobs
 from infoclust.generative.prompts import (
     Prompted,
@@ -25,12 +31,14 @@ from infoclust.generative.prompts import (
     encode_queries,
     unreadable,
 )
+from infoclust.generative.queries import sample
 from infoclust.text.cleaning import name_emoji
 
 _COLUMNS = 512  # answers that describe a corpus
 _POWER = 0.25  # flattens the probabilities, so that a second-best answer counts too
 _OPENING, _CLOSING, _MOST_TOKENS = 700, 300, 384  # characters, characters, tokens
 _EMPTY_TEXTS = ["", "N/A", "..."]
+_HINT, _TEXTS_TRIED, _SHORT_ANSWER = " Give a general category in one word.", 24, 5  # tokens
 _TEXTS_AT_ONCE = 4096
 
 
@@ -53,7 +61,11 @@ class AnswerEmbedder(TransformerMixin, BaseEstimator):
         Without `answers`, the token with which each column's answer starts.
     log_prior_ : ndarray of shape (answers,)
         With `answers`, the model's liking for each, which is divided out.
+    hint_ : str
+        What is added to the question, if the model would otherwise answer in sentences.
     """
+
+    hint_ = ""
 
     def __init__(
         self,
@@ -77,7 +89,10 @@ class AnswerEmbedder(TransformerMixin, BaseEstimator):
         """Fit on `texts`, and return their vectors. The model reads each text once."""
         if apply_prompt(self._runner.model, "{}", [self.question], _MOST_TOKENS, 0).n_unreadable:
             raise ValueError(f"{self.model} cannot read the question's script. Ask it in English.")
-        read = self._read(texts := check_texts(texts))
+        texts, self.hint_ = check_texts(texts), ""
+        if self.answers is None and self._answers_in_sentences(texts):
+            self.hint_ = _HINT
+        read = self._read(texts)
         if read.n_unreadable > len(texts) / 2:
             raise ValueError(unreadable(self.model, read.n_unreadable, len(texts)))
         replies = self._ask(read)
@@ -103,10 +118,17 @@ class AnswerEmbedder(TransformerMixin, BaseEstimator):
         rows = runner.map(complete_answer, self._read(texts).inputs, (), lambda _: None, tokens)
         return [as_name(runner.model, row) for row in rows.tolist()]
 
+    def _answers_in_sentences(self, texts: list[str]) -> bool:
+        """Say whether most answers run long. Their first words, as in "I ordered", say little."""
+        rows = sample_rows(len(texts), _TEXTS_TRIED, np.random.default_rng(0))
+        inputs, runner = self._read([texts[row] for row in rows]).inputs, self._runner
+        written = runner.map(sample, inputs, _SHORT_ANSWER, lambda _: None, rows.tolist())
+        return bool(np.isin(written, runner.model.endings).any(1).mean() < 0.5)
+
     def _read(self, texts: list[str]) -> Prompted:
         model = self._runner.model
         options = "".join(f"\n- {answer}" for answer in self.answers or [])
-        asked = f"{self.question}\nOPTIONS:{options}" if options else self.question
+        asked = f"{self.question}\nOPTIONS:{options}" if options else self.question + self.hint_
         if model.is_causal:  # such a model would otherwise write whole sentences
             asked += "\nAnswer with one or two words.\nAnswer:"
         # The text comes first, so a "{}" in the question is never taken for its place.
@@ -128,7 +150,9 @@ class AnswerEmbedder(TransformerMixin, BaseEstimator):
                         f"{self.model} cannot tell the answer {answer!r} from another: it has no "
                         "tokens for their characters. Give the answers in English."
                     )
-            return runner.map(jobs.score, read.inputs, options, bar.update)
+            return runner.map(
+                jobs.score, read.inputs, telling_prefixes(runner.model, options), bar.update
+            )
 
     def _vectors(self, replies: NDArray[np.float32]) -> Floats:
         if self.answers is not None:
