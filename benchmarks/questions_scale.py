@@ -1,6 +1,6 @@
 """A question on a large corpus: the student against asking about every document.
 
-The public sets of sentiment and of questions are small, so their first sample is of 1,000 texts.
+These corpora are small enough to be read whole, so the first sample is cut to 1,000 texts.
 """
 
 import warnings
@@ -10,15 +10,13 @@ from unittest.mock import patch
 import pandas as pd
 from sklearn.metrics import normalized_mutual_info_score as nmi
 
-from benchmarks.common import timed
 from benchmarks.corpora import sample
 from infoclust import cluster_documents
 from infoclust.documents.questions import clustering, recipe
 
 TASKS = {  # the question, the number of texts, and the size of the first sample
     "reviews:sentiment": ("What is the sentiment of this text?", 3000, 1000),
-    "trec": ("What kind of thing would the answer be?", 5000, 1000),
-    "stackoverflow": ("Which technology is the question about?", 10_000, clustering.SAMPLE),
+    "stackoverflow": ("Which technology is the question about?", 6000, 1000),
 }
 
 
@@ -30,13 +28,12 @@ def measure(task, cache):
         return cluster_documents(texts, len(set(classes)), by=question, cache_dir=cache)
 
     with patch.object(clustering, "SAMPLE", first), patch.object(recipe, "EXACT_UP_TO", first):
-        result, seconds = timed(cluster)
+        result = cluster()
     print(task, *result.notes, flush=True)
     with patch.object(recipe, "EXACT_UP_TO", size):
         exact = cluster()
     return {
         "texts": size,
-        "seconds": seconds,
         "NMI": 100 * nmi(classes, result.labels),
         "exact NMI": 100 * nmi(classes, exact.labels),
     }

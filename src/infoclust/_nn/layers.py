@@ -23,6 +23,7 @@ _NO_ACTIVATION: Activation = (lambda x: x, ("none", [], ""))
 # oneDNN keeps a compiled kernel, of over half a megabyte, for each shape that it has multiplied.
 # So it is only ever given a few numbers of rows: the fewest, or a multiple of the step.
 _FEWEST_ROWS, _ROW_STEP, MOST_ROWS = 16, 64, 1024
+_FUSED_FROM = 24  # positions; on shorter texts torch's fused attention gains nothing
 
 
 class PackedLinear:
@@ -96,10 +97,13 @@ def split_heads(x: Tensor, parts: int, n_heads: int) -> tuple[Tensor, ...]:
 
 
 def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None = None) -> Tensor:
-    """Return softmax(q k' + bias) v, unscaled. On short texts this beats torch's fused kernel."""
+    """Return softmax(q k' + bias) v, unscaled."""
     dtype = query.dtype
     if query.is_cpu:  # in bfloat16, torch is either slow or keeps a kernel for each length of text
         query, key, value = query.float(), key.float(), value.float()
+    if bias is None and key.shape[2] >= _FUSED_FROM:
+        fused = functional.scaled_dot_product_attention(query, key, value, scale=1)
+        return fused.to(dtype).transpose(1, 2).flatten(2)
     scores = query @ key.mT
     weights = (scores if bias is None else scores.add_(bias)).softmax(-1)
     return (weights @ value).to(dtype).transpose(1, 2).flatten(2)

@@ -23,7 +23,7 @@ from infoclust._nn.precision import Arithmetic, Linear
 
 SIZES = {ENGLISH_MODEL: (6, 256), MULTILINGUAL_MODEL: (12, 128)}  # layers, and the most tokens
 _HEADS, _WIDTH = 12, 384
-_BATCH_TOKENS, _RUN_PAIRS = 512, 2**16  # so that states and attention stay in the cache
+_BATCH_TOKENS, _RUN_PAIRS = 1024, 2**16  # so that states and attention stay in the cache
 
 
 class MiniLM:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from infoclust._nn.sentence_models import AnyModel
 
 _CHARACTERS_PER_TOKEN = 32  # far more than any text averages; spares tokenising what is not read
-_TEXTS_AT_ONCE = 256  # what a worker is sent, and the most that an interrupted run loses
+_TEXTS_AT_ONCE = 1024  # what a worker is sent, and the most that an interrupted run loses
 
 
 class SentenceEmbedder(TransformerMixin, BaseEstimator):
