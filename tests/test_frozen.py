@@ -10,13 +10,11 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-import torch
 import transformers
 from sklearn.base import clone
 
 import infoclust
 from infoclust import QueryScorer, SentenceEmbedder
-from infoclust._nn import ENGLISH_MODEL, sentence_models
 from infoclust._nn.minilm import MiniLM
 from infoclust.cli import main
 
@@ -172,8 +170,8 @@ def test_a_saved_result_answers_as_it_did(file, tmp_path):
 def test_stored_embeddings_are_found_again(tmp_path, monkeypatch):
     shutil.copy(WITH_TREE / "embeddings.sqlite", tmp_path)
     stored = json.loads((WITH_TREE / "expected.json").read_text())["embeddings"]
-    model = MiniLM(ENGLISH_MODEL, torch.float32, torch.device("cpu"))  # as it was computed
-    monkeypatch.setattr(sentence_models, "_load", lambda *_: model)
     monkeypatch.delattr(MiniLM, "encode")
-    found = SentenceEmbedder(cache_dir=tmp_path).transform(NEW[:2])
+    found = SentenceEmbedder(precision="float32", device="cpu", cache_dir=tmp_path).transform(
+        NEW[:2]
+    )
     np.testing.assert_allclose(found[:, :8], stored, atol=1e-6)

@@ -12,11 +12,12 @@ from infoclust.cli import main
 
 # The third batch is scored, and the signal comes before it can be stored.
 SCRIPT = """
-import signal, sys
+import signal, sys, torch
 from infoclust import QueryScorer
 from infoclust.cli import main
 from infoclust._nn.t5 import T5Backend
 
+torch.set_num_threads(1)  # each thread has a batch in hand
 QueryScorer.__init__.__defaults__ = (sys.argv[1],)
 QueryScorer.__init__.__kwdefaults__["n_queries"] = 12
 signal.signal(signal.SIGINT, signal.default_int_handler)

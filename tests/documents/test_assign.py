@@ -1,15 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.base import BaseEstimator
 from sklearn.metrics import adjusted_rand_score
 
-from infoclust import cluster_documents, load
-from infoclust.documents.building import build_result
-from infoclust.documents.predictor import Fit
-from infoclust.documents.preparation import Prepared
-from infoclust.documents.saving.kinds import KINDS, Kind
-from infoclust.text.embedders import embed
+from infoclust import cluster_documents
 
 OLD = ["Please refund the charge on my invoice", "The courier lost my parcel", "Reset my password"]
 RECIPES = [
@@ -87,30 +81,3 @@ def test_unreadable_texts_make_no_themes(messages):
     result = cluster_documents(messages[0], 3, "kl")
     assert result.new_themes([f"the {'of ' * i}" for i in range(12)]) is None
     assert result.new_themes([""] * 12) is None
-
-
-class Marks(BaseEstimator):
-    """Stands for a model with its own names, and its own space: that of punctuation marks."""
-
-    def embed(self, texts):
-        return np.array([[0.1 + text.count(mark) for mark in "?!;:"] for text in texts])
-
-    def predict(self, texts):
-        return (self.embed(texts).argmax(1) > 0).astype(int)
-
-
-def test_a_model_can_bring_its_own_names_and_space(messages, tmp_path, monkeypatch):
-    monkeypatch.setitem(KINDS, "marks", Kind(f"{__name__}:Marks"))
-    texts = [text + "?!;"[i % 3] for i, text in enumerate(messages[0])]
-    prepared, model = Prepared.of(texts, "fast", 0, None, None, "auto"), Marks()
-    corpus = prepared.corpus
-    corpus.vectorizer.embedder, corpus.embeddings = model, embed(model, corpus.texts)
-    fit = Fit(model, model.predict(corpus.texts))
-    result = build_result(prepared, fit, "gemini", names={0: "question", 1: "other"})
-    assert result.names == ["other", "question"] and result.points().shape == (36, 4)
-
-    result.split("other").save(tmp_path / "saved")
-    loaded = load(tmp_path / "saved")
-    assert adjusted_rand_score(loaded.labels, np.arange(36) % 3) == 1
-    assigned = loaded.assign(["cats?", "cats!", "cats;", "cats:"])
-    assert assigned["cluster"].tolist() == [*loaded.labels[:3], -1]

@@ -37,7 +37,7 @@ def test_a_sheet_holds_text_and_no_formula(tmp_path):
 @pytest.mark.parametrize(("suffix", "delimiter"), [(".csv", ","), (".tsv", "\t")])
 def test_delimited_text_marks_formulas_alone(tmp_path, suffix, delimiter):
     others = pd.Series([2**60 + 1, None, datetime(2026, 1, 2), {"a": [1]}], dtype=object)
-    with pytest.warns(FileNotice, match="6 cells start like a formula"):
+    with pytest.warns(FileNotice, match="start like a formula .*: 6"):
         assert write_table(TABLE.assign(other=others), tmp_path / f"a{suffix}") == len(RISKY)
     with (tmp_path / f"a{suffix}").open(encoding="utf-8-sig", newline="") as file:
         _, texts, rest = zip(*csv.reader(file, delimiter=delimiter), strict=True)

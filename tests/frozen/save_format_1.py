@@ -16,6 +16,7 @@ from save_3824e0a import NEW, TEXTS
 from infoclust import SentenceEmbedder, cluster_documents, describe_clusters
 
 LABELS = [*["cats"] * 5, *["banks"] * 5, *["teams"] * 5, "cats", "banks", None, None, "cats"]
+TOPIC, SMALL = "What is the topic of this text?", "google/flan-t5-small"
 
 
 def edited(method, texts):
@@ -30,6 +31,11 @@ RECIPES = {
     "consensus": partial(cluster_documents, n_clusters=3, method="consensus"),
     "gemini": partial(cluster_documents, n_clusters=3, method="gemini"),
     "generative": lambda texts: cluster_documents([*texts[:3], *texts[5:8]], 2, "generative"),
+    "question": lambda texts: cluster_documents(texts, 3, by=TOPIC, model=SMALL).split(0),
+    "answers": partial(
+        cluster_documents, by=TOPIC, answers=["cats", "banks", "sport"], model=SMALL
+    ),
+    "keywords": lambda texts: cluster_documents([t * 9 for t in texts[2:8]], 2, "generative"),
     "described": partial(describe_clusters, labels=LABELS),
     "described_embedded": partial(describe_clusters, labels=LABELS, embedder=SentenceEmbedder()),
 }

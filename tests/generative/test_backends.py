@@ -106,7 +106,7 @@ def test_long_inputs_and_many_trees(tiny_model):
 def test_precision_and_batching_barely_change_the_scores(device):
     scorer = QueryScorer(queries=QUERIES, device=device, precision="float32").fit(TEXTS)
     exact = scorer.transform(TEXTS)
-    for precision, tolerance in {"float32": 1e-4, "bfloat16": 0.15}.items():
+    for precision, tolerance in {"float32": 1e-4, "bfloat16": 0.15, "int8": 0.3}.items():
         together = scorer.set_params(precision=precision).transform(TEXTS)
         alone = np.vstack([scorer.transform([text]) for text in TEXTS])
         np.testing.assert_allclose(alone, together, atol=tolerance)

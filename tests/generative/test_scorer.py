@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import torch
 
-from infoclust import QueryScorer, load_dataset
+from infoclust import GenerativeClustering, QueryScorer, load_dataset
 from infoclust._nn.t5 import T5Backend
 from infoclust.generative import jobs, language_model
 from infoclust.generative.landmarks import LandmarkScores
@@ -323,3 +323,18 @@ def test_a_model_that_gives_nan_is_refused(small, monkeypatch):
     monkeypatch.setattr(jobs, "score", lambda *_: torch.full((1, 1), torch.nan))
     with pytest.raises(ValueError, match="NaN"):
         small(queries=["cat"]).fit_transform(["oil"])
+
+
+def test_keywords_carry_what_lies_beyond_the_opening(documents, finds_both_topics):
+    texts = [f"{'Well, so here is what there is to say about it. ' * 20}{t}" for t in documents]
+    scorer = QueryScorer(n_queries=80, n_prefixes=8, random_state=0).fit(texts)
+    scores, has_keywords = scorer.transform(texts), np.char.find(scorer.query_prompts_, "{key") >= 0
+    assert has_keywords.mean() == 0.5 and np.ptp(scores[:, ~has_keywords], axis=0).max() == 0
+    model = GenerativeClustering(2, scorer="precomputed", random_state=0)
+    assert finds_both_topics(model.fit_predict(scores))
+    np.testing.assert_allclose(scorer.transform(texts[:1]), scores[:1], atol=0.3)
+
+
+def test_short_documents_and_wordless_ones_need_no_keywords(small, documents):
+    assert set(small().fit(documents).query_prompts_) == set(DEFAULT_PROMPTS)
+    assert np.isfinite(small().fit_transform(["the " * 200, "of a " * 200])).all()

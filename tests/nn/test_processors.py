@@ -1,4 +1,4 @@
-"""Both precisions must give the right numbers on any processor, and with any build of torch."""
+"""Every precision must give the right numbers on any processor, and with any build of torch."""
 
 import os
 import pickle
@@ -15,21 +15,22 @@ from infoclust._nn import ENGLISH_MODEL, layers
 from infoclust._nn.devices import has_fast_bfloat16
 from infoclust._nn.layers import PackedLinear
 from infoclust._nn.minilm import MiniLM
+from infoclust._nn.precision import Arithmetic
 
 SCRIPT = """
 import pickle, sys, torch
 from infoclust._nn import ENGLISH_MODEL
-from infoclust._nn.layers import PackedLinear
 from infoclust._nn.minilm import MiniLM
+from infoclust._nn.precision import Arithmetic
 
 scorer, texts = pickle.load(sys.stdin.buffer)
 found = {"capability": torch.backends.cpu.get_cpu_capability()}
-for precision in ("float32", "bfloat16"):
-    like = torch.empty(0, dtype=getattr(torch, precision))
+for precision in ("float32", "bfloat16", "int8"):
+    arithmetic = Arithmetic.choose(precision, torch.device("cpu"))
     found[precision] = (
-        PackedLinear(torch.eye(2), like).weight.is_mkldnn,
+        arithmetic.linear(torch.eye(2)).weight.is_mkldnn,
         torch.from_numpy(scorer.set_params(precision=precision).transform(texts)),
-        MiniLM(ENGLISH_MODEL, like.dtype, like.device).encode(texts),
+        MiniLM(ENGLISH_MODEL, arithmetic).encode(texts),
     )
 torch.save(found, sys.argv[1])
 """
@@ -51,7 +52,7 @@ def test_a_saved_scorer_and_the_embedder_on_a_lesser_processor(capability, docum
     texts = documents[2:4]
     scorer = QueryScorer(queries=["cats", "the stock market"], precision="float32", device="cpu")
     scores = torch.from_numpy(scorer.fit_transform(texts))
-    vectors = MiniLM(ENGLISH_MODEL, torch.float32, torch.device("cpu")).encode(texts)
+    vectors = MiniLM(ENGLISH_MODEL, Arithmetic("float32", torch.device("cpu"))).encode(texts)
     subprocess.run(
         [sys.executable, "-c", SCRIPT, tmp_path / "found.pt"],
         input=pickle.dumps((scorer, texts)),
@@ -60,7 +61,8 @@ def test_a_saved_scorer_and_the_embedder_on_a_lesser_processor(capability, docum
     )
     found = torch.load(tmp_path / "found.pt")
     assert found["capability"] == capability
-    for precision, (nats, distance) in {"float32": (1e-3, 1e-5), "bfloat16": (0.3, 2e-3)}.items():
+    limits = {"float32": (1e-3, 1e-5), "bfloat16": (0.3, 2e-3), "int8": (0.7, 3e-3)}
+    for precision, (nats, distance) in limits.items():
         is_packed, their_scores, their_vectors = found[precision]
         assert is_packed == (capability == "AVX2")
         torch.testing.assert_close(their_scores, scores, atol=nats, rtol=0)

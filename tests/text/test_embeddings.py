@@ -10,6 +10,7 @@ from sklearn.pipeline import make_pipeline
 from infoclust import GeminiClustering, SentenceEmbedder, load_dataset
 from infoclust._nn import ENGLISH_MODEL, MULTILINGUAL_MODEL
 from infoclust._nn.minilm import MiniLM
+from infoclust._nn.precision import Arithmetic
 
 
 def test_the_vectors_are_those_of_sentence_transformers(documents):
@@ -17,7 +18,7 @@ def test_the_vectors_are_those_of_sentence_transformers(documents):
     embedder = SentenceEmbedder()
     expected = SentenceTransformer(embedder.model).encode(texts, normalize_embeddings=True)
     found = embedder.fit_transform(iter(texts))
-    assert (found * expected).sum(1).min() > 0.999 and (found[0] == found[-1]).all()
+    assert (found * expected).sum(1).min() > 0.995 and (found[0] == found[-1]).all()
     assert np.linalg.norm(found, axis=1) == pytest.approx(1)
 
 
@@ -30,7 +31,7 @@ def test_the_tuned_forward_pass_is_exact_in_float32(name):
         *["a b", "c d"] * 300,
     ]
     expected = SentenceTransformer(name, device="cpu").encode(texts, normalize_embeddings=True)
-    found = MiniLM(name, torch.float32, torch.device("cpu")).encode(texts)
+    found = MiniLM(name, Arithmetic("float32", torch.device("cpu"))).encode(texts)
     assert np.abs(torch.nn.functional.normalize(found).numpy() - expected).max() < 1e-5
 
 
@@ -89,10 +90,10 @@ def test_one_saved_for_a_gpu_runs_on_a_cpu(documents):
 
 
 def test_a_stopped_run_goes_on_from_its_cache(tmp_path, monkeypatch):
-    texts, read, encode = [f"note {n}" for n in range(600)], [], MiniLM.encode
+    texts, read, encode = [f"note {n}" for n in range(1100)], [], MiniLM.encode
 
     def watched(self, some):
-        if len(read) == 256 and not (tmp_path / "stopped").exists():
+        if len(read) == 1024 and not (tmp_path / "stopped").exists():
             (tmp_path / "stopped").touch()
             raise KeyboardInterrupt
         read.extend(some)

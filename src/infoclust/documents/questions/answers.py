@@ -62,7 +62,7 @@ def complete_answer(
     places, tokens = torch.unravel_index((probs * is_wanted).flatten(1).argmax(1), probs.shape[1:])
     next_logits, written = model.writer(inputs), fillers[:, :0]
     for step in range(_WRITTEN_TOKENS):
-        token = next_logits(written).argmax(1).cpu().where(step != places, tokens)
+        token = next_logits(written).argmax(1).cpu().where(places != step, tokens)
         token = token.where(step >= places, fillers[:, min(step, _STEPS - 1)])
         written = torch.cat([written, token[:, None]], dim=1)
         if torch.isin(written, torch.tensor(model.endings)).any(1).all():

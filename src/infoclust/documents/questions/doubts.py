@@ -12,8 +12,10 @@ from infoclust.documents.questions.embedder import AnswerEmbedder, probabilities
 from infoclust.kl.information import mutual_information
 
 _LEAST_INFORMATION, _MOST_ALIKE = 0.12, 0.95  # nats; the share of texts with one likeliest answer
-_TOPIC_QUESTION, _TEXTS_COMPARED, _MOST_RESEMBLANCE = "What is the topic of this text?", 40, 0.6
-_ASKS_FOR_TOPIC = re.compile(r"\b(topic|subject|theme|categor|(kind|type|sort) of|about\W*$)", re.IGNORECASE)
+_TOPIC_QUESTION, _TEXTS_COMPARED, _MOST_RESEMBLANCE = "What is the topic of this text?", 40, 0.4
+_ASKS_FOR_TOPIC = re.compile(
+    r"\b(topic|subject|theme|categor|(kind|type|sort) of|about\W*$)", re.IGNORECASE
+)
 
 
 def warn_if_unanswered(embedder: AnswerEmbedder, texts: list[str], vectors: Floats) -> None:

@@ -15,6 +15,7 @@ from infoclust._utils.types import Bools, Floats, Ints, Sparse
 from infoclust.text.tokens import tokenize
 
 TOLERANCE = 0.015  # the share of all documents that may get another label than the model's
+ALWAYS_AFFORDABLE, _MOST_ASKED = 20_000, 0.4  # documents, and beyond that a share of them
 _HELD_OUT = 3  # one in so many of the sample only tests the student
 _MOST_TERMS, _MOST_CHARACTERS = 50_000, 1000
 
@@ -33,7 +34,8 @@ def label_the_rest(
 
     In each round the student learns from all that was asked, but for a part of the sample. That
     part shows how sure the student must be to stay within `TOLERANCE`. The model is then asked
-    about the documents on which it is less sure, the most doubtful first.
+    about the documents on which it is less sure, the most doubtful first. It reads at most
+    20,000 documents, or 40% of a larger corpus.
 
     Returns
     -------
@@ -41,6 +43,7 @@ def label_the_rest(
         The confidence is the student's.
     """
     labels, held_out = labels.copy(), np.flatnonzero(labels != UNASSIGNED)[::_HELD_OUT]
+    budget = max(ALWAYS_AFFORDABLE, int(_MOST_ASKED * len(labels)))
     while True:
         is_asked = labels != UNASSIGNED
         lessons = np.setdiff1d(np.flatnonzero(is_asked), held_out)
@@ -50,10 +53,11 @@ def label_the_rest(
         allowed = int(TOLERANCE * len(held_out))
         needed = confidence[mistakes[allowed]] if len(mistakes) > allowed else 0
         (doubtful,) = np.nonzero(~is_asked & (confidence <= needed))
-        if len(doubtful) <= TOLERANCE * len(labels) / 10:
+        left = budget - is_asked.sum()
+        if left <= 0 or len(doubtful) <= TOLERANCE * len(labels) / 10:
             return np.where(is_asked, labels, guesses), confidence, is_asked
         # Half of them at a time, since each round's answers settle some of the other half.
-        count = max(len(held_out), min(len(doubtful) // 2, is_asked.sum()))
+        count = min(left, max(len(held_out), min(len(doubtful) // 2, is_asked.sum())))
         rows = np.sort(doubtful[np.argsort(confidence[doubtful], kind="stable")[:count]])
         labels[rows] = ask(rows)
 
