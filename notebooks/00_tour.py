@@ -19,14 +19,14 @@
 # **What do these methods find in real news text, and how do they compare?**
 #
 # You need only know what clustering is: sorting things into groups without being told the groups.
-# The notebook runs in two to seven minutes on a laptop, once it has downloaded the stories (38 MB) and
+# The notebook runs in two to four minutes on a laptop, once it has downloaded the stories (38 MB) and
 # two language models (400 MB).
 
 # %% tags=["parameters"]
 seed = 0
 dataset = "reuters8"  # any set of texts that load_dataset knows
 n_topics = 5  # keep this many of its largest classes
-n_documents = 1400
+n_documents = 1000
 
 # %%
 import time
@@ -243,7 +243,7 @@ result = cluster_documents(news.data, k, random_state=seed, embeddings=points)
 labels["the default"] = result.labels
 seconds["the default"] = embedding_seconds + time.perf_counter() - started
 show("the default", result.names)
-result
+result.summary()
 
 # %% [markdown]
 # ## How they compare
@@ -315,6 +315,7 @@ pd.Series(agreement).round(2)
 # | [7. Consensus](07_consensus.ipynb) | How can a supervised network help without labels? | Chen, Guo, Dai and Ling (2018) |
 # | [8. Your documents](08_your_documents.ipynb) | How do I do this on my own file? | |
 # | [9. How many clusters?](09_how_many_clusters.ipynb) | How does the default work, and how many clusters are there? | Slonim and Tishby (1999) |
+# | [10. Ask a question](10_ask_a_question.ipynb) | Of several right clusterings, how do I get the one I want? | Wang, Shang and Zhong (2023) |
 #
 # Keep the [page of notation](notation.md) beside you.
 #

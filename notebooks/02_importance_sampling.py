@@ -20,7 +20,7 @@
 # better?**
 #
 # You need the KL divergence from [lesson 1](01_kl_clustering.ipynb), and the idea of a mean and a
-# standard deviation. The notebook runs in about a minute.
+# standard deviation. The notebook runs in a minute or two.
 
 # %% tags=["parameters"]
 seed = 0
@@ -43,6 +43,7 @@ from infoclust import (
     plots,
     record,
 )
+from infoclust.generative.prompts import DEFAULT_PROMPTS
 
 plots.use_style()
 rng = np.random.default_rng(seed)
@@ -273,7 +274,7 @@ topics = ["acq", "crude", "earn", "money-fx", "trade"]
 news = load_dataset(
     "reuters8", classes=topics, n_samples=n_stories, balanced=True, random_state=seed
 )
-scorer = QueryScorer(n_queries=600, random_state=seed)
+scorer = QueryScorer(prompt=DEFAULT_PROMPTS, n_queries=600, random_state=seed)
 scores = scorer.fit_transform(news.data)
 
 real = {}

@@ -19,8 +19,8 @@
 # **A generative model makes poor embeddings: can its probabilities cluster documents instead?**
 #
 # You need KL clustering from [lesson 1](01_kl_clustering.ipynb) and the importance weights of
-# [lesson 2](02_importance_sampling.ipynb). The notebook runs in about a minute, once the language
-# model (300 MB) has been downloaded.
+# [lesson 2](02_importance_sampling.ipynb). The notebook runs in about three minutes, once the
+# language model (300 MB) has been downloaded.
 
 # %% tags=["parameters"]
 seed = 0
@@ -49,6 +49,7 @@ from infoclust import (
     record,
 )
 from infoclust._nn.hub import load_cached_first  # it asks the hub only for what is not on disk
+from infoclust.generative.prompts import DEFAULT_PROMPTS
 from infoclust.generative.weights import query_focus
 
 plots.use_style()
@@ -138,11 +139,13 @@ assert np.allclose(own.fit_transform(examples), plain, atol=1e-3)
 # ## Let the model choose the queries
 #
 # We picked those three answers ourselves. Lesson 2 says what to do instead: draw **queries** $y_j$
-# by picking stories at random and letting the model write from them. The default scorer does so
-# under three prompts, stops each query after three tokens at most, and keeps the commonest.
+# by picking stories at random and letting the model write from them. The scorer does so
+# under its three usual prompts, stops each query after three tokens at most, and keeps the
+# commonest.
 
 # %%
-scorer = QueryScorer(model_name, n_queries=600, random_state=seed).fit(news.data)
+scorer = QueryScorer(model_name, prompt=DEFAULT_PROMPTS, n_queries=600, random_state=seed)
+scorer.fit(news.data)
 queries = pd.DataFrame({"prompt": scorer.query_prompts_, "query": scorer.queries_})
 for each_prompt, some in queries.groupby("prompt", sort=False)["query"]:
     print(f"{each_prompt}\n    {' | '.join(some[:14])}")
@@ -294,7 +297,8 @@ plt.show()
 # %% [markdown]
 # The wrong question gives clusters that say little about the topics. Among sensible ones the best
 # differs from corpus to corpus, and without labels you cannot tell which it is. That is why the
-# default pools three. Move the slider to see what each one groups together.
+# default pools three. [Lesson 10](10_ask_a_question.ipynb) makes use of the prompt's power to
+# choose. Move the slider to see what each one groups together.
 
 
 # %%
@@ -329,27 +333,36 @@ plt.show()
 # The prompts do not rescue the states here, though on other corpora they can. But plain words come
 # far closer, with no model at all: these topics are easy to tell by their words.
 #
-# Second, generative clustering reads only the opening of each document. Newsgroup posts are long,
-# and tend to begin by quoting another post. KL clustering counts every word of them.
+# Second, those prompts read only the first 64 tokens of each document. Newsgroup posts are long,
+# and tend to begin by quoting another post. Reading on would cost time in proportion. So when most
+# documents are that long, the default scorer also shows the model the *keywords* of each whole
+# document: its words with the highest TF-IDF among those that tie it to other documents.
 
 # %%
 groups = ["alt.atheism", "comp.graphics", "rec.motorcycles", "sci.crypt"]
 posts = load_dataset(
     "20newsgroups", classes=groups, n_samples=n_stories * 2 // 5, random_state=seed
 )
-generative = GenerativeClustering(
-    4, scorer=QueryScorer(model_name, n_queries=300), random_state=seed
-)
-on_words = KLClustering(4, random_state=seed).fit_predict(WordCounter().fit_transform(posts.data))
-found = {"generative clustering": generative.fit_predict(posts.data), "KL on words": on_words}
+long_scorer = QueryScorer(model_name, n_queries=400, random_state=seed)
+post_scores = long_scorer.fit_transform(posts.data)
+print(f"{long_scorer.cut_share_:.0%} of the text lies beyond the openings.")
+
+of_opening = ["{keywords}" not in each for each in long_scorer.query_prompts_]
+in_four = GenerativeClustering(4, scorer="precomputed", random_state=seed)
+post_counts = WordCounter().fit_transform(posts.data)
+found = {
+    "openings alone": in_four.fit_predict(post_scores[:, of_opening]),
+    "openings and keywords": in_four.fit_predict(post_scores),
+    "KL on words": KLClustering(4, random_state=seed).fit_predict(post_counts),
+}
 on_posts = {name: clustering_scores(posts.target, labels)["NMI"] for name, labels in found.items()}
-print(f"The scorer never saw {generative.scorer_.cut_share_:.0%} of the text.")
 pd.Series(on_posts, name="NMI").round(2)
 
 # %% [markdown]
-# The word model wins, in a small fraction of the time. A higher `max_doc_tokens` would read
-# more, at a price. A well-solved word model is a strong baseline, and always worth trying first.
-# The [scoreboard](reproductions/scoreboard.ipynb) compares the two on eight corpora.
+# From the openings alone, generative clustering loses to KL clustering, which counts every word in
+# a small fraction of the time. The keywords help it a great deal, but they too come from counting
+# words. A well-solved word model is a strong baseline, and always worth trying first. The
+# [scoreboard](reproductions/scoreboard.ipynb) compares the two on eight corpora.
 #
 # ## Recap
 #
@@ -357,6 +370,7 @@ pd.Series(on_posts, name="NMI").round(2)
 # - The description is a row of importance weights, with a readable name for each dimension.
 # - Clustering those rows is KL clustering.
 # - The prompt decides what the clusters are about, and the cut decides what they can see.
+#   Keywords let a short prompt draw on a long document.
 #
 # ## Exercises
 #

@@ -12,6 +12,8 @@ PAGES = [
     "data",
     "files",
     "tables",
+    "report",
+    "questions",
     "reproductions",
 ]
 

@@ -70,7 +70,8 @@ def check_03_generative_clustering(results):
     opec, tariffs = (name.lower() for name in results["new_documents"].values())
     assert "oil" in opec and "oil" not in tariffs
     assert by_prompt["good or bad?"] < 0.2 and by_prompt["keywords"] > 0.45
-    assert posts["KL on words"] > posts["generative clustering"] > 0.2
+    assert posts["KL on words"] > posts["openings alone"] > 0.2
+    assert posts["openings and keywords"] > posts["openings alone"] + 0.08
     by_queries = list(results["nmi_by_queries"].values())
     assert by_queries == sorted(by_queries)
 
@@ -179,6 +180,18 @@ def check_09_how_many_clusters(results):
     assert results["variance_by_steps"]["500"] < results["variance_by_steps"]["2"] / 100
     nonsense = results["on_nonsense"]
     assert nonsense["warned"] and nonsense["score"] < nonsense["real"] / 4
+
+
+def check_10_ask_a_question(results):
+    assert sorted(results["default"].values())[1] < 0.2 and results["with_answers"] > 0.85
+    nmi = np.array([[*row.values()] for row in results["nmi"].values()])
+    assert nmi.diagonal().min() > 0.5 and nmi[~np.eye(3, dtype=bool)].max() < 0.25
+    assert "ang" in results["placed"]["feeling"] and "deliver" in results["placed"]["problem"]
+    *answerable, unanswerable = results["information"].values()
+    assert unanswerable < min(answerable) / 3 and "hardly vary" in results["unanswerable"][0]
+    assert "japan" in " ".join(results["countries"]) and results["style_against_topic"] > 0.3
+    assert abs(results["crossed"] - nmi.diagonal()[:2].mean()) < 0.1
+    assert results["on_skewed"]["no correction"] > results["on_skewed"]["the mean alone"]
 
 
 @pytest.mark.lesson

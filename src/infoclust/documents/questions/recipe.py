@@ -56,10 +56,8 @@ def _fit(
     elif isinstance(n_clusters, str):
         suggestion = choose_n_clusters(sample, "answers")
         n_clusters = suggestion.n_clusters
-    fit, notes = (
-        fit_answers(sample, n_clusters),
-        [f"Clustered by the question: {embedder.question}"],
-    )
+    fit = fit_answers(sample, n_clusters)
+    notes = [f"Clustered by the question: {embedder.question}"]
     if sample is not corpus:
         fit, n_asked = _extended(fit, corpus, rows, sample.embeddings)
         notes.append(
