@@ -11,7 +11,7 @@ import joblib
 from infoclust._utils import row_cache
 from infoclust.documents import EMBEDDING_METHODS
 
-# Seconds on two cores with bfloat16: to start, for each document, and for each character read.
+# Seconds on two fast cores: to start, for each document, and for each character read.
 _COSTS = {
     "best": (4, 1e-3, 9e-6),
     "fast": (2, 1e-4, 1.5e-7),
