@@ -45,7 +45,7 @@ def cluster_file(arguments: Namespace, caveats: list[str]) -> None:
         summary = summary_sheet([result.summary()], [*caveats, *result.notes])
         writing.write_table(add_clusters(table, result), out, summary=summary)
     if result.suggestion:
-        others = [str(k) for k in result.suggestion.levels if k != result.suggestion.n_clusters]
+        others = list(map(str, result.suggestion.other_levels))
         advice = f" Also good: -k {' and -k '.join(others)}." if others else ""
         print(f"Chose {result.suggestion.n_clusters} clusters.{advice}")
     print(result)

@@ -50,6 +50,11 @@ class Suggestion:
     by_chance: float
     measures: pd.DataFrame | None = None
 
+    @property
+    def other_levels(self) -> list[int]:
+        """The good numbers of clusters that were not chosen."""
+        return [k for k in self.levels if k != self.n_clusters]
+
     def __repr__(self) -> str:
         marks = dict.fromkeys(self.levels, " also good") | {self.n_clusters: " <"}
         lines = [

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from infoclust._utils.atomic import replacing
 from infoclust.documents.page_columns import read_columns
+from infoclust.documents.preparation import PRIVATE
 from infoclust.files.origin import Origin
 from infoclust.report.content import Cluster, Content, Limits, shortened
 from infoclust.report.page import framed, render
@@ -58,7 +59,7 @@ def write_report(
     path : str or Path
     title : str
     """
-    origin = Origin.marked_on(texts) or Origin(mode=0o600)
+    origin = Origin.marked_on(texts) or PRIVATE
     texts = [text if isinstance(text, str) else "" for text in texts]
     if len(texts) != len(result.labels):
         raise ValueError(f"The result has {len(result.labels)} documents, not {len(texts)}.")
@@ -76,7 +77,7 @@ def _content(result: "DocumentClusters", title: str, notes: Iterable[str] = ()) 
     if result.texts is None:
         notes.append("For a page with the documents and a map, call result.with_texts(texts).")
     if result.suggestion:
-        others = [str(k) for k in result.suggestion.levels if k != result.suggestion.n_clusters]
+        others = list(map(str, result.suggestion.other_levels))
         advice = f" Also worth trying: {' and '.join(others)}." if others else ""
         notes.append(f"The number of clusters was chosen from the data.{advice}")
     return Content(

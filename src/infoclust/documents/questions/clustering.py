@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 from scipy.special import rel_entr
+from sklearn.utils import gen_batches
 
 from infoclust._utils.arrays import UNASSIGNED, sample_rows
 from infoclust._utils.threads import keeping_settings
@@ -68,8 +69,8 @@ class AnswerClustering:
     def read(self, vectors: Floats) -> tuple[Ints, Floats]:
         """Return each vector's label, and the chance that its answer points to that label."""
         labels, confidence = np.full(len(vectors), UNASSIGNED), np.empty(len(vectors))
-        for low in range(0, len(vectors), _ROWS_AT_ONCE):
-            probs = probabilities(vectors[part := slice(low, low + _ROWS_AT_ONCE)])
+        for part in gen_batches(len(vectors), _ROWS_AT_ONCE):
+            probs = probabilities(vectors[part])
             support = probs @ self.shares.T
             if self.clustering is None:
                 labels[part] = support.argmax(1)
