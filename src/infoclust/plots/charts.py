@@ -1,40 +1,18 @@
-"""One plot style for the course, and the pictures that several lessons share.
+"""Charts of clusters and their scores. Labels that come from data are never read as TeX."""
 
-The colours are Okabe and Ito's, which readers with any common colour blindness can tell apart,
-and groups differ in marker or line as well. Labels that come from data are never read as TeX.
-"""
-
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.rcsetup import cycler
 from matplotlib.ticker import LogLocator
 from numpy.typing import ArrayLike
+from scipy.optimize import linear_sum_assignment
+from sklearn.metrics.cluster import contingency_matrix
 
-from infoclust.course import in_batch_run
-
-COLORS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000", "#999999")
-MARKERS = "o^sDvP*X<"  # one more than the colours, so that 72 groups differ
-
-
-def use_style() -> None:
-    """Apply the course's style to every figure made from now on."""
-    plt.rcParams.update(
-        {
-            "axes.prop_cycle": cycler(color=COLORS, linestyle=["-", "--", "-.", ":"] * 2),
-            "axes.spines.right": False,
-            "axes.spines.top": False,
-            "axes.titlesize": 11,
-            "figure.constrained_layout.use": True,
-            "figure.dpi": 90,
-            "figure.figsize": (6.5, 3.5),
-            "image.cmap": "cividis",
-            "legend.frameon": False,
-        }
-    )
+from infoclust._utils.types import Ints
+from infoclust.plots.style import COLORS, MARKERS
 
 
 def plot_groups(
@@ -42,27 +20,46 @@ def plot_groups(
     labels: ArrayLike,
     names: Sequence[str] | None = None,
     ax: Axes | None = None,
+    *,
+    like: ArrayLike | None = None,
 ) -> Axes:
-    """Scatter (rows, 2) `points` by label, with a legend if the labels 0, 1, ... have `names`."""
+    """Scatter (rows, 2) `points` by label, with a legend if the labels 0, 1, ... have `names`.
+
+    `like` holds another panel's labels for the same rows. Each group then takes the colour and
+    marker of its counterpart there, and a group that has no counterpart takes new ones.
+    """
     ax = ax or plt.subplots()[1]
     xy, groups = np.asarray(points), np.asarray(labels)
     present = np.unique(groups)
+    styles = present if like is None else _counterparts(groups, np.asarray(like))
+    present, styles = present[styles.argsort()], np.sort(styles)
     handles = [
         ax.scatter(
             xy[groups == group, 0],
             xy[groups == group, 1],
             s=14,
-            color=COLORS[group % len(COLORS)],
-            marker=MARKERS[group % len(MARKERS)],
+            color=COLORS[style % len(COLORS)],
+            marker=MARKERS[style % len(MARKERS)],
             linewidths=0,
         )
-        for group in present
+        for group, style in zip(present, styles, strict=True)
     ]
     if names is not None:
         legend = ax.legend(handles, [names[group] for group in present], markerscale=1.6)
         for text in legend.get_texts():
             text.set_parse_math(False)
     return ax
+
+
+def _counterparts(labels: Ints, others: Ints) -> Ints:
+    """Return for each distinct label, in order, its match among `others` or else an unused one."""
+    shared = contingency_matrix(labels, others)
+    ours, theirs = linear_sum_assignment(shared, maximize=True)
+    matches = np.full(len(shared), -1)
+    matches[ours] = np.unique(others)[theirs]
+    spare = np.setdiff1d(np.arange(len(shared)), ours)
+    matches[spare] = others.max() + 1 + np.arange(len(spare))
+    return matches
 
 
 def plot_contingency(
@@ -148,31 +145,3 @@ def plot_tree(model: Any, ax: Axes | None = None) -> Axes:
     ax.set(xlim=(-0.05, levels + 1.6 / inches), ylim=(len(leaves) - 0.5, -0.7))
     ax.set_axis_off()
     return ax
-
-
-def slider(draw: Callable[..., object], **options: Sequence[Any]) -> None:
-    """Give each keyword argument of `draw` a slider over its options, and redraw as it moves.
-
-    Widgets swallow exceptions and can hang a batch run. So under `infoclust run` this calls
-    `draw` at both ends of the sliders instead, discarding the figures: a broken plot fails the run.
-    """
-    if in_batch_run():
-        for end in (0, -1):
-            with plt.ioff():
-                draw(**{name: values[end] for name, values in options.items()})
-                plt.gcf().draw_without_rendering()
-            plt.close("all")
-        print("(A slider appears here when you run this cell in JupyterLab.)")
-        return
-
-    from ipywidgets import SelectionSlider, interact
-
-    def redraw(**values: Any) -> None:
-        draw(**values)
-        plt.show()
-
-    sliders = {
-        name: SelectionSlider(options=list(values), continuous_update=False)
-        for name, values in options.items()
-    }
-    interact(redraw, **sliders)

@@ -1,0 +1,26 @@
+"""One plot style for the course, and the pictures that several lessons share."""
+
+from infoclust.plots.charts import (
+    plot_contingency,
+    plot_groups,
+    plot_scores,
+    plot_trade_off,
+    plot_tree,
+)
+from infoclust.plots.diagrams import diagram
+from infoclust.plots.showing import show, slider
+from infoclust.plots.style import COLORS, MARKERS, use_style
+
+__all__ = [
+    "COLORS",
+    "MARKERS",
+    "diagram",
+    "plot_contingency",
+    "plot_groups",
+    "plot_scores",
+    "plot_trade_off",
+    "plot_tree",
+    "show",
+    "slider",
+    "use_style",
+]
