@@ -22,6 +22,9 @@ def make_parser() -> argparse.ArgumentParser:
 
     notebooks = commands.add_parser("notebooks", help="copy the course into a folder")
     notebooks.add_argument("folder", metavar="DIR", type=Path, help="nothing in it is overwritten")
+    notebooks.add_argument(
+        "--student", action="store_true", help="leave out the solutions to the exercises"
+    )
 
     run = commands.add_parser("run", help="execute a notebook; write its .ipynb, .html and .json")
     run.add_argument("notebook", metavar="NOTEBOOK", help="a path, or a name such as 00_tour")
