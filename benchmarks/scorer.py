@@ -12,7 +12,7 @@ from transformers import AutoModelForSeq2SeqLM
 from benchmarks.common import timed
 from infoclust import GenerativeClustering, QueryScorer, load_dataset
 from infoclust._nn.hub import load_cached_first
-from infoclust.datasets import files
+from infoclust.datasets.sources import fetch
 
 N_STORIES, N_PLAIN = 20, 3
 FOR_QUALITY = ["agnews", "stackoverflow", "banking77"]
@@ -61,7 +61,7 @@ def quality(name):
 
 def run():
     texts = load_dataset("r2", n_samples=N_STORIES).data
-    headlines = pd.read_csv(files.R2.fetch(), sep="\t")["query"].dropna()
+    headlines = pd.read_csv(fetch("r2/docs.tsv"), sep="\t")["query"].dropna()
     own = headlines.sample(150, random_state=0).tolist()
     short = [" ".join(text.split()[:20]) for text in texts]
     settings = {"headlines": (own, texts), "20 words": (own, short), "default": (None, texts)}

@@ -8,17 +8,15 @@ are from embeddings to named clusters, the number not given, once everything has
 import json
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from bertopic import BERTopic
 from evoc import EVoC
 from sklearn.metrics import adjusted_mutual_info_score, normalized_mutual_info_score
-from sklearn.preprocessing import normalize
-from umap import UMAP
 
 from benchmarks.common import k_means, timed
 from benchmarks.corpora import sample
 from infoclust import SentenceEmbedder, cluster_documents
+from infoclust.studies.peers import umap, without_outliers
 from infoclust.text.embedders import choose_embedder
 
 OUT = Path("results/bench")
@@ -37,15 +35,8 @@ GROUPS = {
 
 
 def bertopic(texts, embeddings):
-    """Run it at its defaults. A seed would hold its UMAP to one core."""
-    umap = UMAP(n_neighbors=15, n_components=5, min_dist=0.0, metric="cosine", low_memory=False)
-    return BERTopic(umap_model=umap, language="multilingual").fit(texts, embeddings)
-
-
-def without_outliers(labels, embeddings):
-    labels = np.asarray(labels)
-    means = normalize([embeddings[labels == t].mean(0) for t in range(labels.max() + 1)])
-    return np.where(labels < 0, (embeddings @ means.T).argmax(1), labels)
+    """Run it at its defaults, without a seed."""
+    return BERTopic(umap_model=umap(None), language="multilingual").fit(texts, embeddings)
 
 
 def measure(task, names):

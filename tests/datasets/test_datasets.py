@@ -26,6 +26,18 @@ MIRRORED = {
     "stackoverflow": (20000, 20, None),
     "banking77": (13083, 77, None),
     "switchboard": (1546, 28, None),
+    "dbpedia": (2048, 14, None),
+    "biomedical": (20000, 20, None),
+    "googlenews": (11108, 152, None),
+    "clinc": (4500, 150, None),
+    "clinc:domain": (4500, 10, None),
+    "reviews": (3000, 3, None),
+    "reviews:sentiment": (3000, 2, None),
+    "emotion": (1421, 4, None),
+    "trec": (5452, 6, None),
+    "gnad": (1028, 9, None),
+    **{name: (1024, 4, None) for name in DATASETS if name.startswith("syn:")},
+    **{name: (1004, 7, None) for name in DATASETS if name.startswith("sib:")},
     "usps": (9298, 10, 256),
     "mnist5k": (5000, 10, 784),
     "congress": (435, 2, 16),
@@ -60,6 +72,37 @@ def test_class_names_match_their_texts(name):
     for t, class_name in enumerate(data.target_names):
         mentions = [clues.get(class_name, class_name) in text.lower() for text in data.data]
         assert np.bincount(data.target[mentions]).argmax() == t
+
+
+@pytest.mark.usefixtures("mirror")
+@pytest.mark.parametrize(
+    ("name", "clue", "expected"),
+    [
+        ("dbpedia", "village in", "08 Village"),
+        ("clinc:domain", "recipe", "kitchen_and_dining"),
+        ("reviews", "movie", "imdb"),
+        ("reviews:sentiment", "worst", "negative"),
+        ("emotion", "happy", "joy"),
+        ("emotion", "sad", "sadness"),
+        ("trec", "how many", "NUM"),
+        ("syn:language", " und ", "02 Deutsch"),
+        ("gnad", "trainer", "Sport"),
+        ("sib:eng_Latn+deu_Latn+spa_Latn", "regierung", "politics"),
+    ],
+)
+def test_a_telling_word_points_to_its_class(name, clue, expected):
+    data = load_dataset(name)
+    mentions = [clue in text.lower() for text in data.data]
+    assert data.target_names[np.bincount(data.target[mentions]).argmax()] == expected
+
+
+def test_an_altered_copy_in_a_mirror_is_refused(tmp_path, monkeypatch):
+    (tmp_path / "trec").mkdir()
+    (tmp_path / "trec/train_5500.label").write_text("NUM:count How many ?\n")
+    monkeypatch.setenv("INFOCLUST_MIRROR", str(tmp_path))
+    monkeypatch.setenv("INFOCLUST_DATA", str(tmp_path / "cache"))
+    with pytest.raises(OSError, match="SHA256 hash"):
+        load_dataset("trec")
 
 
 def test_samples_keep_rows_with_their_classes():

@@ -1,8 +1,7 @@
 """Labelled public data sets, downloaded on first use, checked by hash and cached."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,85 +9,9 @@ import pandas as pd
 
 from infoclust._utils.types import Ints, Seed
 from infoclust._utils.validation import check_choice, check_counts, draw_seed
-from infoclust.datasets import files, readers
+from infoclust.datasets.catalogue import CATALOGUE
 
-_REUTERS = (
-    "From Reuters-21578, labelled by Reuters and Carnegie Group staff and distributed by "
-    "D. Lewis; for research use."
-)
-_CATALOGUE: dict[str, tuple[Callable[[], readers.Labelled], str]] = {
-    "reuters8": (
-        partial(readers.orange_text, "reuters-r8"),
-        "7,674 news stories from 1987 on 8 topics of very unequal size, reduced to lower-case "
-        f"letters by A. Cardoso-Cachopo. {_REUTERS}",
-    ),
-    "20newsgroups": (
-        partial(readers.orange_text, "20newsgroups"),
-        "18,821 posts to 20 newsgroups, collected by K. Lang and reduced to lower-case letters by "
-        "A. Cardoso-Cachopo. No licence is stated; the posts belong to their writers.",
-    ),
-    "r2": (
-        partial(readers.reuters, files.R2),
-        f"6,397 news stories on 2 topics, as prepared by Du and Tanaka-Ishii (2025). {_REUTERS}",
-    ),
-    "r5": (
-        partial(readers.reuters, files.R5),
-        f"8,194 news stories on 5 topics, as prepared by Du and Tanaka-Ishii (2025). {_REUTERS}",
-    ),
-    "agnews": (
-        readers.agnews,
-        "The 7,600 test stories of AG News (127,600 in all), title and description, on 4 topics. "
-        "Collected by A. Gulli, prepared by Zhang, Zhao and LeCun (2015); non-commercial use.",
-    ),
-    "stackoverflow": (
-        readers.stackoverflow,
-        "20,000 question titles under 20 tags, which the askers chose. Prepared by Xu et al. "
-        "(2015) from Kaggle's dump of Stack Overflow, whose posts are CC BY-SA.",
-    ),
-    "banking77": (
-        readers.banking77,
-        "13,083 requests to a bank, with 77 intents. Casanueva et al. (2020); CC BY 4.0.",
-    ),
-    "switchboard": (
-        readers.switchboard,
-        "1,546 sides of telephone calls on 28 assigned topics (those with 20 calls or more), "
-        "without the transcribers' marks. Godfrey et al.; Jurafsky et al. (1997); merged by "
-        "C. Potts; treat as non-commercial.",
-    ),
-    "usps": (
-        readers.usps,
-        "9,298 handwritten digits of 16 x 16 pixels in [0, 1]. LeCun et al. (1989); Hull (1994). "
-        "No licence is stated.",
-    ),
-    "mnist5k": (
-        readers.mnist5k,
-        "5,000 handwritten digits of 28 x 28 pixels in [0, 255]. From MNIST by LeCun, Cortes and "
-        "Burges; subset by S. Raschka. No licence is stated in the file.",
-    ),
-    "congress": (
-        readers.congress,
-        "16 votes of the 435 members of the 1984 US House (yes 1, no -1, neither 0), by party. "
-        "J. Schlimmer (1987); UCI Machine Learning Repository, which asks for a citation.",
-    ),
-    "heart": (
-        readers.heart,
-        "13 unscaled measurements of 270 patients, with or without heart disease. Statlog; "
-        "UCI Machine Learning Repository, which asks for a citation.",
-    ),
-    "digits": (
-        partial(readers.scikit_learn, "digits"),
-        "1,797 handwritten digits of 8 x 8 pixels. E. Alpaydin, UCI; shipped with scikit-learn.",
-    ),
-    "iris": (
-        partial(readers.scikit_learn, "iris"),
-        "4 measurements of 150 irises of 3 species. R. A. Fisher; shipped with scikit-learn.",
-    ),
-    "wine": (
-        partial(readers.scikit_learn, "wine"),
-        "13 measurements of 178 wines of 3 cultivars. M. Forina, UCI; shipped with scikit-learn.",
-    ),
-}
-DATASETS = tuple(_CATALOGUE)
+DATASETS = tuple(CATALOGUE)
 
 
 @dataclass(frozen=True)
@@ -116,6 +39,7 @@ def load_dataset(
 ) -> Dataset:
     """Load one of `DATASETS`, whole and in its file's order unless told otherwise.
 
+    After a colon comes one of several labellings or languages, as in "reviews:sentiment".
     Files are kept in the user's cache folder, or in `INFOCLUST_DATA` if that is set, and are
     taken from the folder `INFOCLUST_MIRROR`, if it has them, rather than downloaded.
 
@@ -133,7 +57,7 @@ def load_dataset(
     ((30, 4), ['setosa', 'virginica'])
     """
     check_choice("name", name, DATASETS)
-    read, description = _CATALOGUE[name]
+    read, description = CATALOGUE[name]
     sample: dict[str, Any] = {"classes": classes, "n_samples": n_samples, "balanced": balanced}
     return make_dataset(*read(), description, random_state=random_state, **sample)
 

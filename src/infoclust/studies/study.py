@@ -18,7 +18,8 @@ T = TypeVar("T")
 CACHE = Path("results/cache")
 _PACKAGE = Path(__file__).parents[1]
 _FOLDERS = ("_nn", "_utils", "consensus", "documents", "gemini", "generative", "kl", "text")
-_METHODS = (*(f"{folder}/*.py" for folder in _FOLDERS), "datasets/synthetic.py", "metrics.py")
+_FILES = ("datasets/synthetic.py", "metrics.py", "studies/contestants.py", "studies/peers.py")
+_METHODS = (*(f"{folder}/**/*.py" for folder in _FOLDERS), *_FILES)
 
 
 class Study:
@@ -53,6 +54,11 @@ class Study:
     def pick(self, quick: T, full: T) -> T:
         """Return the value for this scale."""
         return full if self.is_full else quick
+
+    def keep(self, function: Callable[..., T], **arguments: Any) -> T:
+        """Return the result of one call of a function of the library, from the cache if it can."""
+        result: T = self._call(function, function.__qualname__, arguments)
+        return result
 
     def run(self, trial: Callable[..., Any], n_jobs: int = -1, **axes: Iterable[Any]) -> Any:
         """Call `trial` on each combination of the `axes`; return a DataFrame of all the results.
