@@ -1,4 +1,5 @@
-PYTHON ?= python3
+PYTHON_VERSION := $(shell cat .python-version)
+PYTHON ?= python$(PYTHON_VERSION)
 BIN := .venv/bin
 INSTALL := $(PYTHON) install.py
 WRITE_TWIN := $(BIN)/python -m infoclust.course.shelf
@@ -8,7 +9,7 @@ JUPYTER ?= $(BIN)/jupyter
 LESSONS ?= $(basename $(notdir $(wildcard notebooks/*.py)))
 PAPERS ?= $(basename $(notdir $(wildcard notebooks/reproductions/*.py)))
 
-.PHONY: run lab test unit lint lowest browser mutants bench notebooks reproduce scores lock
+.PHONY: run lab test unit lint lowest browser mutants bench notebooks site reproduce scores lock
 
 run: .venv/installed  ## execute the tour, print its scores, write its HTML
 	@$(BIN)/infoclust run 00_tour
@@ -52,6 +53,9 @@ notebooks: .venv/installed  ## execute the .py sources again into their .ipynb t
 	  $(WRITE_TWIN) results/$$name.ipynb notebooks/$$name.ipynb || exit; \
 	done
 
+site: .venv/installed-site  ## the website, into site/; REPOSITORY=OWNER/NAME adds Binder and Colab
+	$(BIN)/python docs/site/build.py site --repository "$(REPOSITORY)"
+
 reproduce: .venv/installed  ## the reproductions at full scale, resumably; PAPERS=gemini picks some
 	for name in $(PAPERS); do \
 	  $(BIN)/infoclust run reproductions/$$name -p scale full --timeout 0 && \
@@ -63,15 +67,19 @@ reproduce: .venv/installed  ## the reproductions at full scale, resumably; PAPER
 scores: .venv/installed  ## compute the shipped score matrices again, resumably
 	$(BIN)/python -m infoclust.studies.stored_scores
 
-lock:  ## needs uv
-	echo 'torch==2.13.0' | uv pip compile pyproject.toml --constraints - --all-extras --universal \
-	  --python-version 3.11 --no-annotate --custom-compile-command 'make lock' \
+lock:  ## the latest release of each library; needs uv
+	uv pip compile pyproject.toml --upgrade --all-extras --universal \
+	  --python-version $(PYTHON_VERSION) --no-annotate --custom-compile-command 'make lock' \
 	  --quiet --output-file requirements.lock
 
 .venv/installed: pyproject.toml requirements.lock
 	$(INSTALL)
 	touch $@
 
+.venv/installed-site: .venv/installed
+	$(INSTALL) --editable ".[site]"
+	touch $@
+
 .venv/installed-dev: .venv/installed  # pip compiles gemclus, a peer that the tests compare with
 	$(INSTALL) --editable ".[dev]"
-	touch $@
+	touch $@ .venv/installed-site

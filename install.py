@@ -25,10 +25,18 @@ def main(arguments: list[str]) -> None:
     parser.add_argument("--venv", type=Path, default=ROOT / ".venv", help="the folder to build")
     parser.add_argument("--lock", type=Path, default=ROOT / "requirements.lock", help="versions")
     options, wanted = parser.parse_known_args(arguments)
-    if sys.version_info < (3, 11):  # noqa: UP036 (this file is run by whatever Python there is)
-        sys.exit("Python 3.11 or later is needed. With make, name one: make PYTHON=python3.12")
+    needed = (ROOT / ".python-version").read_text("utf-8").strip()
+    if not platform.python_version().startswith(f"{needed}."):
+        sys.exit(
+            f"The locked libraries need Python {needed}, and this is {platform.python_version()}. "
+            f"Run `python{needed} install.py`, or on Windows `py -{needed} install.py`."
+        )
     if (platform.system(), platform.machine()) == ("Darwin", "x86_64"):
         sys.exit("torch has no build for Intel Macs. On Apple silicon, use an arm64 Python.")
+
+    settings = options.venv / "pyvenv.cfg"
+    if settings.exists() and f"= {needed}." not in settings.read_text("utf-8"):
+        sys.exit(f"{options.venv} was built with another Python. Delete it, and try again.")
 
     python = options.venv / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
     if not python.exists() or not any(options.venv.glob("*/pip*")):

@@ -50,7 +50,7 @@ def test_other_computers_take_the_usual_build(computer, install):
 
 
 def test_a_build_that_is_already_there_stays(install, tmp_path):
-    (tmp_path / "env/lib/python3.11/site-packages/torch-2.13.0.dist-info").mkdir(parents=True)
+    (tmp_path / "env/lib/python3.14/site-packages/torch-2.13.0.dist-info").mkdir(parents=True)
     assert len(install()) == 1
 
 
@@ -59,6 +59,20 @@ def test_failures_are_explained(install):
         install("Darwin")
     with pytest.raises(SystemExit, match="installation failed"):
         install(failures=3)
+
+
+@pytest.mark.parametrize("version", ["3.11.7", "3.15.1"])
+def test_another_python_is_told_which_one_to_use(version, install, monkeypatch):
+    monkeypatch.setattr(platform, "python_version", lambda: version)
+    with pytest.raises(SystemExit, match=r"python3\.14 install\.py"):
+        install()
+
+
+def test_an_environment_of_an_earlier_python_is_left_alone(install, tmp_path):
+    (tmp_path / "env").mkdir()
+    (tmp_path / "env/pyvenv.cfg").write_text("home = bin\nversion = 3.11.7\n")
+    with pytest.raises(SystemExit, match="built with another Python"):
+        install()
 
 
 def test_the_course_needs_neither_peer_that_is_compiled():

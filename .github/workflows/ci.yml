@@ -13,7 +13,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - run: .ci/run
         env:
           CHROMIUM: google-chrome  # the runner has it; Ubuntu's own Chromium is a snap
