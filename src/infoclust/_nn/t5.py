@@ -22,6 +22,7 @@ from infoclust._nn.precision import Arithmetic, Linear
 from infoclust._nn.prefix_tree import PrefixTree, prefix_trees
 
 _HIDDEN = -1e9  # added to the attention score of a position that may not be seen
+_PARTS = 4  # the layers are read from the model's file in this many parts, to save memory
 
 
 def is_tunable(config: Any) -> bool:
@@ -60,23 +61,24 @@ class T5Backend:
     pad_to = 8
 
     def __init__(self, load: Callable[[], Any], arithmetic: Arithmetic) -> None:
-        """Copy each half of the weights from a model that `load` returns."""
+        """Copy the weights in parts, each from a model that `load` returns and that is dropped.
+
+        What has been read of a model's file stays in memory for as long as that model does.
+        """
         self.dtype, self.device = arithmetic.dtype, arithmetic.device
         # These tables are only looked up, and half precision rounds far less than int8 does.
         tables = arithmetic.like.half() if arithmetic.precision == "int8" else arithmetic.like
-        self._copy_decoder(load(), arithmetic, tables)
-        self._copy_encoder(load(), arithmetic, tables)
+        self._copy_ends(load(), arithmetic, tables)
+        self.decoder: list[_Block] = []
+        self.encoder: list[_Block] = []
+        for part in range(_PARTS):
+            self._copy_layers(load(), arithmetic, part)
 
-    def _copy_encoder(self, model: Any, arithmetic: Arithmetic, tables: Tensor) -> None:
-        config, encoder, like = model.config, model.encoder, arithmetic.like
+    def _copy_ends(self, model: Any, arithmetic: Arithmetic, tables: Tensor) -> None:
+        """Copy everything but the layers."""
+        config, encoder, decoder, like = model.config, model.encoder, model.decoder, arithmetic.like
         self.n_heads, self.epsilon = config.num_heads, config.layer_norm_epsilon
-        self.embedding = model.shared.weight.to(tables, copy=True)
-        self.encoder = [_Block(block, arithmetic, config.dense_act_fn) for block in encoder.block]
-        self.encoder_gain = encoder.final_layer_norm.weight.to(like, copy=True)
-        self.encoder_bias = _PositionBias(encoder.block[0].layer[0].SelfAttention, like)
-
-    def _copy_decoder(self, model: Any, arithmetic: Arithmetic, tables: Tensor) -> None:
-        config, decoder, like = model.config, model.decoder, arithmetic.like
+        self.start = model.generation_config.decoder_start_token_id or 0
         head = model.lm_head.weight * decoder.final_layer_norm.weight
         if getattr(config, "scale_decoder_outputs", False):  # t5-small does, flan-t5 does not
             head *= config.d_model**-0.5
@@ -84,9 +86,16 @@ class T5Backend:
         self.head_blocks = [arithmetic.linear(w) for w in head.split(1024 if like.is_cpu else 8192)]
         self.head = head.to(tables)
         del head
-        self.start = model.generation_config.decoder_start_token_id or 0
-        self.decoder = [_Block(block, arithmetic, config.dense_act_fn) for block in decoder.block]
+        self.embedding = model.shared.weight.to(tables, copy=True)
+        self.encoder_gain = encoder.final_layer_norm.weight.to(like, copy=True)
+        self.encoder_bias = _PositionBias(encoder.block[0].layer[0].SelfAttention, like)
         self.decoder_bias = _PositionBias(decoder.block[0].layer[0].SelfAttention, like)
+
+    def _copy_layers(self, model: Any, arithmetic: Arithmetic, part: int) -> None:
+        """Copy the next of the `_PARTS` runs of layers, in the encoder and in the decoder."""
+        for copies, stack in ((self.encoder, model.encoder), (self.decoder, model.decoder)):
+            blocks = stack.block[len(copies) : len(stack.block) * (part + 1) // _PARTS]
+            copies += [_Block(block, arithmetic, model.config.dense_act_fn) for block in blocks]
 
     def log_probs(self, inputs: Sequence[Tokens], queries: tuple[Tokens, ...]) -> Tensor:
         memory = self._remember(*self._encode(inputs))

@@ -104,8 +104,7 @@ def _load(name: str, wanted: Arithmetic) -> LanguageModel:
     arithmetic = Arithmetic.choose(wanted.precision, wanted.device, tuned)
     precision, device = arithmetic.precision, arithmetic.device
     digest = hashlib.sha256(f"{precision} {device.type} {config.to_json_string()}".encode())
-    # What has been read of a model's file stays in memory until that model is dropped. The tuned
-    # path keeps copies of its own, so it reads each half from a model that it then drops.
+    # The tuned path keeps no model, so here too it saves memory by reading the file in parts.
     source = (lambda: load().requires_grad_(False)) if tuned else (lambda: model)
     backend: Backend
     with _quiet(hf.logging):
