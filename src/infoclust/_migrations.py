@@ -12,9 +12,9 @@ from functools import cache, partial
 from importlib import import_module
 from itertools import pairwise
 from types import ModuleType
-from typing import Any, TypeAlias
+from typing import Any
 
-State: TypeAlias = dict[str, Any]
+type State = dict[str, Any]
 
 
 def install() -> None:

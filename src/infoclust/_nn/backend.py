@@ -1,12 +1,12 @@
 """What generative clustering asks of a language model."""
 
 from collections.abc import Callable, Sequence
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 from torch import Tensor
 
-Tokens: TypeAlias = tuple[int, ...]
-NextLogits: TypeAlias = Callable[[Tensor], Tensor]
+type Tokens = tuple[int, ...]
+type NextLogits = Callable[[Tensor], Tensor]
 
 
 def padded(length: int, step: int) -> int:

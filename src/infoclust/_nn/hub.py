@@ -5,9 +5,6 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
-
-Loaded = TypeVar("Loaded")
 
 # The default models are pinned, so that a change on the hub cannot change anyone's results.
 REVISIONS: dict[str, str] = {
@@ -28,7 +25,7 @@ def expand_home(name: str | os.PathLike[str]) -> str:
     return os.path.expanduser(name)  # noqa: PTH111 (Path would put a backslash in a hub name)
 
 
-def load_cached_first(
+def load_cached_first[Loaded](
     load: Callable[..., Loaded], name: str | os.PathLike[str], **options: object
 ) -> Loaded:
     """Return `load(name, **options)`, and use the network only if the cache does not suffice.

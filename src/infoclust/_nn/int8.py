@@ -24,7 +24,7 @@ _MIDDLE = 127.5  # activations run from 0 to 255, and this stands for zero
 _HADAMARD_STEPS = 6  # so each column is spread over 64
 
 _compiled = numba.njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
-Rows = NDArray[np.float32]
+type Rows = NDArray[np.float32]
 
 
 class Int8Linear:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache, partial
-from typing import TypeAlias, cast
+from typing import cast
 
 import torch
 from torch import Tensor
@@ -12,7 +12,7 @@ from infoclust._nn.backend import padded
 from infoclust._nn.devices import has_fast_bfloat16
 
 # A function, and oneDNN's description of it.
-Activation: TypeAlias = tuple[Callable[[Tensor], Tensor], tuple[str, list[float], str]]
+type Activation = tuple[Callable[[Tensor], Tensor], tuple[str, list[float], str]]
 ACTIVATIONS: dict[str, Activation] = {  # under transformers' names
     "relu": (functional.relu, ("relu", [], "")),
     "gelu": (functional.gelu, ("gelu", [], "none")),

@@ -7,18 +7,14 @@ a second. Whole batches side by side are faster, above all on a machine that has
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import TypeVar
 
 import torch
 from threadpoolctl import ThreadpoolController
 
-Batch = TypeVar("Batch")
-Result = TypeVar("Result")
-
 _MOST_WORKERS = 8  # more would queue for Python's interpreter, so those share further cores
 
 
-def map_batches(
+def map_batches[Batch, Result](
     function: Callable[[Batch], Result], batches: Sequence[Batch], device: torch.device
 ) -> Iterator[Result]:
     """Yield `function` of each batch, in order, using as many threads as torch is allowed."""

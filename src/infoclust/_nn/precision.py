@@ -1,7 +1,6 @@
 """Which arithmetic a model runs in."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import torch
 from torch import Tensor
@@ -12,7 +11,7 @@ from infoclust._nn.layers import PackedLinear
 from infoclust._utils.validation import check_choice
 
 PRECISIONS = ("auto", "float32", "bfloat16", "int8")
-Linear: TypeAlias = PackedLinear | Int8Linear
+type Linear = PackedLinear | Int8Linear
 
 
 @dataclass(frozen=True)

@@ -13,14 +13,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache
-from typing import TypeVar
 
 import scipy.linalg  # noqa: F401  # SciPy has a BLAS of its own, which must be loaded to be found
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 _ignored: ContextVar[tuple[type[Warning], ...]] = ContextVar("ignored", default=())
 
 
@@ -110,7 +107,9 @@ def one_blas_thread() -> Iterator[None]:
         yield
 
 
-def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def in_threads[Item, Result](
+    function: Callable[[Item], Result], items: Iterable[Item]
+) -> list[Result]:
     """Map `function` on every core. For small matrices that beats giving the cores to the BLAS."""
     with one_blas_thread(), ThreadPoolExecutor(cpu_count()) as pool:
         return list(pool.map(function, items))

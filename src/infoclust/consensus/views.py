@@ -4,7 +4,7 @@ Those that need torch import it themselves: it takes longer to load than the oth
 """
 
 from collections.abc import Callable, Iterable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,7 @@ from infoclust.text.corpus import Corpus, main_axes
 from infoclust.text.neighbors import joint_points, smoothed
 
 # A name, anything with `fit_predict`, or a label for each text: no type says all that.
-View: TypeAlias = Any
+type View = Any
 
 
 def _k_means(rows: Matrix, k: int, corpus: Corpus) -> Ints:

@@ -1,6 +1,6 @@
 """One reader for each set of numbers. Each returns a table, and the class name of each row."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import h5py
 import numpy as np
@@ -10,7 +10,7 @@ from scipy.io import arff
 
 from infoclust.datasets.sources import fetch
 
-Rows: TypeAlias = tuple[pd.DataFrame, Any]
+type Rows = tuple[pd.DataFrame, Any]
 
 
 def usps() -> Rows:

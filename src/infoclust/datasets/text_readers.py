@@ -7,14 +7,14 @@ import json
 import re
 import zipfile
 import zlib
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from infoclust.datasets.sources import ORANGE_TEXT, SWITCHBOARD, fetch
 
-Texts: TypeAlias = tuple[list[str], Any]
+type Texts = tuple[list[str], Any]
 
 _EMOTIONS = ["anger", "joy", "optimism", "sadness"]
 _REVIEW_FILES = {

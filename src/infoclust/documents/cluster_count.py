@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,7 @@ _LEVELS, _LEVELS_APART, _GOOD_LEVEL = 3, 2.5, 0.6  # how many, by what factor, a
 _LEAST_LEAD, _LEAST_LEAD_BY_WORDS = 0.15, 0.04  # over the score of shuffled documents
 _MOST_ANSWERS = 24  # the most clusters that are suggested for a question
 
-Evidence: TypeAlias = Literal["words", "embeddings", "answers"]
+type Evidence = Literal["words", "embeddings", "answers"]
 
 
 @dataclass(frozen=True, eq=False)

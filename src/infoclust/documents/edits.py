@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import chain, zip_longest
 from numbers import Integral
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from infoclust.documents.tree import cut_groups, upper_part
 if TYPE_CHECKING:
     from infoclust.documents.result import DocumentClusters as Result
 
-Cluster: TypeAlias = int | str  # a number or a name
+type Cluster = int | str  # a number or a name
 _NAMES_JOINED = 3
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -20,8 +20,8 @@ from infoclust._utils.validation import check_choice, check_counts
 from infoclust.gemini.columns import dense, moments, moved, offsets
 from infoclust.gemini.rows import Positions, Table
 
-Pairwise: TypeAlias = Callable[..., Matrix]  # from (m, d) and (n, d) rows to an (m, n) matrix
-Settings: TypeAlias = Mapping[str, Any] | None
+type Pairwise = Callable[..., Matrix]  # from (m, d) and (n, d) rows to an (m, n) matrix
+type Settings = Mapping[str, Any] | None
 
 GRAPH_NODES = 2000
 _BLOCK_ENTRIES = 2**22

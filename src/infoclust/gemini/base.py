@@ -161,7 +161,8 @@ class GeminiEstimator(ClusterMixin, BaseEstimator):
         self._model = model.for_prediction()
         logits = self._logits(X)
         self._used = by_size(logits.argmax(1))
-        self.labels_, self.n_clusters_ = logits[:, self._used].argmax(1), len(self._used)
+        self.labels_: Ints = logits[:, self._used].argmax(1)
+        self.n_clusters_ = len(self._used)
 
     def _probabilities(self, X: Matrix) -> Floats:
         return np.asarray(softmax(self._logits(X)[:, self._used], axis=1))

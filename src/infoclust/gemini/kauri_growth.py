@@ -84,7 +84,7 @@ class Growth:
         is_negated, node.feature = divmod(int(leaf.columns[entry]), self.X.shape[1])
         low, high = [(~in_head, rest_to), (in_head, head_to)][:: -1 if is_negated else 1]
         values = column(self.X, node.feature)[leaf.members]
-        node.threshold = round_between(values[low[0]].max(), values[high[0]].min())
+        node.threshold = round_between(float(values[low[0]].max()), float(values[high[0]].min()))
 
         missing = max(head_to + 1, rest_to + 1, self.to_clusters.shape[1])
         self.to_clusters = np.pad(

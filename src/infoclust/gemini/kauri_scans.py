@@ -5,14 +5,12 @@ Cutting after an entry parts the rows so far, the *head*, from the rest of the l
 sum of the kernel over the pairs in A x B, and S(A) = S(A, A).
 """
 
-from typing import TypeAlias
-
 import numpy as np
 from numba import njit
 
 from infoclust._utils.types import Bools, Floats, Ints
 
-Cut: TypeAlias = tuple[float, int, int, int]  # see `best_cut`
+type Cut = tuple[float, int, int, int]  # see `best_cut`
 
 STAY = -1  # as a destination: the part keeps the leaf's cluster
 

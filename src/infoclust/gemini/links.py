@@ -1,7 +1,6 @@
 """Pairs of rows that the user wants together, or apart."""
 
 from collections.abc import Iterable, Sequence
-from typing import TypeAlias
 
 import numpy as np
 import torch
@@ -13,7 +12,7 @@ from infoclust._utils.arrays import sample_rows
 from infoclust._utils.types import Ints, Matrix
 from infoclust.gemini.models import Model
 
-Pairs: TypeAlias = Iterable[Sequence[int]] | Ints | None
+type Pairs = Iterable[Sequence[int]] | Ints | None
 
 _PAIRS_PER_STEP = 500
 

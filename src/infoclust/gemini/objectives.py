@@ -6,7 +6,6 @@ data's own is all ones. Tensors are (..., clusters, rows); the leading axes are 
 
 from collections.abc import Callable
 from functools import partial
-from typing import TypeAlias
 
 import torch
 from numpy.typing import ArrayLike
@@ -18,9 +17,9 @@ from infoclust.gemini.transport import exact_wasserstein
 
 # From distributions p, (..., K, N), and q, to the (..., K, L) distances between them.
 # q is either p itself or the data, (1, N).
-Distance: TypeAlias = Callable[[Tensor, Tensor], Tensor]
+type Distance = Callable[[Tensor, Tensor], Tensor]
 
-Numbers: TypeAlias = Tensor | ArrayLike
+type Numbers = Tensor | ArrayLike
 
 # One-vs-one KL and chi-square are infinite at a probability of 0. Only this end is clipped:
 # 1 - FLOOR is 1 in float32.

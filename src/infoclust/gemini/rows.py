@@ -1,7 +1,7 @@
 """The data, dense or sparse: checking it, and handing it to torch."""
 
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,9 +15,9 @@ from infoclust._utils.types import Floats, Ints, Matrix, Sparse
 from infoclust._utils.validation import refuse_non_numbers, refuse_texts, warn_of_fewer
 from infoclust.gemini.columns import moved, offsets
 
-Table: TypeAlias = ArrayLike | Sparse  # numbers as a user gives them: lists, a DataFrame and so on
-Positions: TypeAlias = Ints | slice  # of some rows
-Batch: TypeAlias = "Tensor | ShiftedSparse"  # rows as torch gets them
+type Table = ArrayLike | Sparse  # numbers as a user gives them: lists, a DataFrame and so on
+type Positions = Ints | slice  # of some rows
+type Batch = Tensor | ShiftedSparse  # rows as torch gets them
 
 
 def check_rows(estimator: BaseEstimator, X: Table, reset: bool) -> Matrix:
@@ -43,9 +43,10 @@ def distinct_rows(X: Matrix) -> Ints:
     """Number the rows so that equal rows, and only those, share a number."""
     if not sparse.issparse(X):
         X = np.ascontiguousarray(X + 0.0)  # -0.0 becomes 0.0
-        return np.unique(X.view(f"V{X.shape[1] * X.itemsize}").ravel(), return_inverse=True)[1]
-    keys = X @ np.random.default_rng(0).standard_normal(X.shape[1])
-    return np.unique(keys, return_inverse=True)[1]
+        keys = X.view(f"V{X.shape[1] * X.itemsize}").ravel()
+    else:
+        keys = X @ np.random.default_rng(0).standard_normal(X.shape[1])
+    return np.asarray(np.unique(keys, return_inverse=True)[1])
 
 
 def warn_of_repeats(X: Matrix, found: int, n_clusters: int) -> None:

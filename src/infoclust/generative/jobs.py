@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import torch
@@ -20,9 +20,9 @@ from infoclust._utils.row_cache import RowCache
 from infoclust.generative.language_model import LanguageModel, load_language_model
 
 # A document's tokens, and a seed for the tasks that sample.
-Item: TypeAlias = tuple[Tokens, int]
+type Item = tuple[Tokens, int]
 # (model, inputs, seeds, an argument common to all) -> one row per input.
-Task: TypeAlias = Callable[[LanguageModel, Sequence[Tokens], Sequence[int], Any], Tensor]
+type Task = Callable[[LanguageModel, Sequence[Tokens], Sequence[int], Any], Tensor]
 
 
 @dataclass(frozen=True)

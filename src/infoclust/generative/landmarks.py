@@ -37,5 +37,5 @@ class LandmarkScores:
 def fidelity(predicted: Floats, exact: Floats) -> dict[str, float]:
     """Return the share of the variance across documents that is explained, and the mean error."""
     errors = predicted - exact
-    explained = 1 - np.mean(errors**2) / max(exact.var(0).mean(), 1e-12)
+    explained = 1 - np.mean(errors**2) / max(float(exact.var(0).mean()), 1e-12)
     return {"r2": float(explained), "mean_error": float(np.abs(errors).mean())}

@@ -239,6 +239,7 @@ class KLClustering(ClusterMixin, BaseEstimator):
         if not (seen := table.any(0)).all():
             rows, table = rows[:, seen], table[:, seen]
         totals = rows.sum(1)
+        labels: Ints
         if self.solver == "batch":
             labels = cross_entropy(rows, table / table.sum(1, keepdims=True)).argmin(1)
         else:

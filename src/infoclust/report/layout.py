@@ -1,6 +1,7 @@
 """Place documents in the plane, so that neighbours lie close."""
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.utils.extmath import randomized_svd
 
 from infoclust._utils.types import Floats, Ints
@@ -41,7 +42,7 @@ def place(points: Floats, labels: Ints) -> Floats:
     return np.asarray(_MARGIN + (1 - 2 * _MARGIN) * plane)
 
 
-def _start(points: Floats, labels: Ints) -> Floats:
+def _start(points: Floats, labels: Ints) -> NDArray[np.complex128]:
     """Put each document near its cluster's mean, on the first two principal components."""
     axes = randomized_svd(points - points.mean(0), 2, random_state=0)[0]
     own = axes[:, 0] + 1j * axes[:, -1]

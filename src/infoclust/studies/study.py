@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import Any, TypeVar
+from typing import Any
 
 import joblib
 import pandas as pd
@@ -14,7 +14,6 @@ from sklearn.utils.parallel import Parallel, delayed  # these hand warning filte
 
 from infoclust._utils.validation import check_choice, check_counts, check_seed
 
-T = TypeVar("T")
 CACHE = Path("results/cache")
 _PACKAGE = Path(__file__).parents[1]
 _FOLDERS = ("_nn", "_utils", "consensus", "documents", "gemini", "generative", "kl", "text")
@@ -30,8 +29,18 @@ class Study:
 
     Parameters
     ----------
-    scale : "quick" or "full".
-    seeds : how many seeds, or a list of them; None takes `quick_seeds` or `full_seeds`.
+    scale : {"quick", "full"}
+        The size of the experiments.
+    seeds : int, list of int or None
+        How many seeds, or the seeds themselves. None takes the number for the scale.
+    quick_seeds, full_seeds : int
+        The default number of seeds at each scale.
+
+    Examples
+    --------
+    >>> study = Study("quick", None, quick_seeds=2, full_seeds=20)
+    >>> study.seeds, study.pick(100, 5000)
+    ([0, 1], 100)
     """
 
     def __init__(self, scale: str, seeds: Any, *, quick_seeds: int, full_seeds: int) -> None:
@@ -51,11 +60,11 @@ class Study:
         memory = joblib.Memory(folder if self.is_full else None, verbose=0)
         self._call = memory.cache(_call, ignore=["function"])
 
-    def pick(self, quick: T, full: T) -> T:
+    def pick[T](self, quick: T, full: T) -> T:
         """Return the value for this scale."""
         return full if self.is_full else quick
 
-    def keep(self, function: Callable[..., T], **arguments: Any) -> T:
+    def keep[T](self, function: Callable[..., T], **arguments: Any) -> T:
         """Return the result of one call of a function of the library, from the cache if it can."""
         result: T = self._call(function, function.__qualname__, arguments)
         return result

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,7 +14,7 @@ from infoclust.tables.categories import Categories
 from infoclust.tables.numbers import Numbers
 from infoclust.tables.times import Durations
 
-Form: TypeAlias = Numbers | Durations | Categories  # dates are durations since 1970
+type Form = Numbers | Durations | Categories  # dates are durations since 1970
 
 _SAMPLE_CELLS, _KINDS_OF_GAP = 1000, 10
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +19,6 @@ from infoclust.text.language import StopWords
 from infoclust.text.words import WordCounter
 
 LSA_SIZE = 100
-Scalar = TypeVar("Scalar", bound=np.generic)
 
 
 @dataclass
@@ -126,7 +124,9 @@ class Corpus:
             if not is_given:
                 self.embeddings = embed(embedder, self.texts, cache_dir)
 
-    def expand(self, values: NDArray[Scalar], fill: object = UNASSIGNED) -> NDArray[Scalar]:
+    def expand[Scalar: np.generic](
+        self, values: NDArray[Scalar], fill: object = UNASSIGNED
+    ) -> NDArray[Scalar]:
         """Return the row of `values` for each of the caller's texts; `fill` for those left out."""
         filler = np.full((1, *values.shape[1:]), fill, dtype=values.dtype)
         return np.concatenate([values, filler])[self.inverse_indices]

@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol, TypeAlias, runtime_checkable
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -37,8 +37,8 @@ class Transforms(Protocol):
     def transform(self, texts: list[str], /) -> ArrayLike: ...
 
 
-Embedder: TypeAlias = Encodes | Transforms
-EmbedderChoice: TypeAlias = str | Path | Embedder | None
+type Embedder = Encodes | Transforms
+type EmbedderChoice = str | Path | Embedder | None
 
 
 def choose_embedder(choice: EmbedderChoice, texts: Sequence[str]) -> Embedder:
@@ -52,7 +52,7 @@ def choose_embedder(choice: EmbedderChoice, texts: Sequence[str]) -> Embedder:
             f"Languages found: {', '.join(languages)}. Embedding with {MULTILINGUAL_MODEL}."
         )
         return SentenceEmbedder(MULTILINGUAL_MODEL, max_passages=_PASSAGES)
-    if not isinstance(choice, Embedder):
+    if not isinstance(choice, Encodes | Transforms):
         raise ValueError(
             "embedder must be a model's name, a folder, or an object with encode or transform; "
             f"got a {type(choice).__name__}. An array of vectors goes in embeddings."

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from importlib.resources import files
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from infoclust._utils.arrays import sample_rows
 if TYPE_CHECKING:
     from py3langid.langid import LanguageIdentifier
 
-StopWords: TypeAlias = str | Collection[str] | None
+type StopWords = str | Collection[str] | None
 
 _SAMPLE, _CHARACTERS = 300, 300
 _LEAST_SHARE = 0.05  # of the texts, for a language to count

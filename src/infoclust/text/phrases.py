@@ -1,13 +1,12 @@
 """The short phrases of a text, with its filler left out: "card not arrived"."""
 
 from collections.abc import Collection, Iterator
-from typing import TypeAlias
 
 import regex
 
 from infoclust.text.tokens import UNSPACED, as_word, pieces
 
-Phrase: TypeAlias = tuple[str, ...]
+type Phrase = tuple[str, ...]
 
 _MOST_WORDS = 3
 _CLAUSE_ENDS = regex.compile(r"[[\p{P}\p{S}\n]--['’\-]]|\s-+\s|--", regex.VERSION1)

@@ -89,4 +89,5 @@ def _extended(fit: Fit, corpus: Corpus, rows: Ints, known: Floats) -> tuple[Fit,
     if not is_asked.all():
         student.guess_vectors(vectors, sentences, labels, is_asked)
     corpus.embeddings = vectors
-    return Fit(model, labels, np.where(is_asked, confidence, sureness), fit.names), is_asked.sum()
+    confidence = np.where(is_asked, confidence, sureness)
+    return Fit(model, labels, confidence, fit.names), int(is_asked.sum())

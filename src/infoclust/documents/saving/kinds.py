@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, is_dataclass
 from functools import partial
 from pkgutil import resolve_name
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from infoclust.documents.fitting import embedding_step
 from infoclust.documents.questions.checks import check_question
 from infoclust.text.embedders import embed
 
-State: TypeAlias = dict[str, Any]
+type State = dict[str, Any]
 
 # These belong to a machine, and a file must not choose them: they are never stored or read.
 _SETTINGS = {"cache_dir", "device", "memory", "n_jobs"}

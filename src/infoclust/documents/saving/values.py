@@ -7,17 +7,17 @@ of which has a kind and a state, and points only at earlier ones.
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from infoclust.documents.saving.kinds import KINDS, kind_of
 from infoclust.documents.saving.models import ModelChoice, revision_of
-from infoclust.text.embedders import Embedder
+from infoclust.text.embedders import Encodes, Transforms
 
-Json: TypeAlias = "bool | int | float | str | list[Json] | dict[str, Json] | None"
-Arrays: TypeAlias = dict[str, NDArray[Any]]
+type Json = bool | int | float | str | list[Json] | dict[str, Json] | None
+type Arrays = dict[str, NDArray[Any]]
 
 _LONGEST_EMPTY_AXIS = 100  # an empty array takes no room in a file, but its products would
 
@@ -59,7 +59,7 @@ class Encoder:
     def _object(self, value: Any) -> Json:
         if id(value) not in self._numbers:
             if (name := kind_of(value)) is None:
-                if not isinstance(value, Embedder):
+                if not isinstance(value, Encodes | Transforms):
                     raise ValueError(
                         f"A result that holds a {type(value).__name__} cannot be saved."
                     )
