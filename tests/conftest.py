@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
@@ -67,3 +68,16 @@ def mirror():
     if not os.environ.get("INFOCLUST_MIRROR"):
         pytest.skip("needs a download: set INFOCLUST_MIRROR to a folder of the data files")
     return os.environ["INFOCLUST_MIRROR"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium. CHROMIUM names the program; if it is set, nothing is skipped."""
+    from playwright.sync_api import sync_playwright
+
+    program = shutil.which(os.environ.get("CHROMIUM", "chromium"))
+    if not program and "CHROMIUM" not in os.environ:
+        pytest.skip("needs a browser: install Chromium, or set CHROMIUM to its path")
+    assert program, "CHROMIUM names no program."
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)

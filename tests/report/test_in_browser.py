@@ -1,14 +1,12 @@
-"""The page in headless Chromium. CHROMIUM names the program; if it is set, nothing is skipped."""
+"""The page in headless Chromium."""
 
-import os
 import re
-import shutil
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from infoclust import cluster_documents
 from infoclust.documents.page_columns import read_columns
@@ -25,16 +23,6 @@ AWKWARD = [
     "配送が遅い 退款 😀",
     "long" * 60,
 ]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which(os.environ.get("CHROMIUM", "chromium"))
-    if not program and "CHROMIUM" not in os.environ:
-        pytest.skip("needs a browser: install Chromium, or set CHROMIUM to its path")
-    assert program, "CHROMIUM names no program."
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture
