@@ -12,7 +12,7 @@ from gemclus.linear import LinearModel
 
 from benchmarks.gemini import compare, measure
 from infoclust import GeminiClustering, load_dataset
-from infoclust.gemini.objectives import BLIND, MODES
+from infoclust.gemini.objectives import F_DIVERGENCES, MODES
 
 
 def mean(models, *task):
@@ -24,7 +24,7 @@ def run():
     data, table = load_dataset("usps", n_samples=500), {}
     X = data.data - data.data.mean(0)
     GeminiClustering(10).fit(X)  # imports
-    for divergence, mode in itertools.product(BLIND, MODES):
+    for divergence, mode in itertools.product(F_DIVERGENCES, MODES):
         task, name = (X, data.target, divergence, mode), f"{divergence}_{mode}"
         settings = {"divergence": divergence, "mode": mode, "n_init": 1}
         ours = mean((GeminiClustering(10, random_state=s, **settings) for s in range(5)), *task)

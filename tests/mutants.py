@@ -27,8 +27,14 @@ FAULTS = {
     ),
     "gemini-no-bayes": ("gemini/objectives", "probs / shares", "probs", "gemini", "04"),
     "gemini-sign": ("gemini/training", "total.sum().back", "(-total).sum().back", "gemini", "04"),
-    "sinkhorn-sign": ("gemini/transport", "= self.blur * (", "= -self.blur * (", "gemini", "05"),
-    "lasso-sign": ("gemini/proximal", "lengths - amount", "lengths + amount", "sparse", "06"),
+    "sinkhorn-sign": (
+        "gemini/transport",
+        "= self.epsilon * (",
+        "= -self.epsilon * (",
+        "gemini",
+        "05",
+    ),
+    "lasso-sign": ("gemini/proximal", "norms - amount", "norms + amount", "sparse", "06"),
     "kauri-sign": (
         "gemini/kauri_scans",
         "leaving + head_gain + rest_gain",

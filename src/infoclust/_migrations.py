@@ -27,11 +27,11 @@ def install() -> None:
 
 def upgrade_consensus(state: State) -> State:
     """Replace the dict in which a `ConsensusClustering` kept its fitted representations."""
-    if (learnt := state.pop("_learnt", None)) is not None:
+    if (fitted := state.pop("_learnt", None)) is not None:
         from infoclust.text.corpus import Vectorizer
         from infoclust.text.embeddings import SentenceEmbedder
 
-        parts = learnt["counter"], SentenceEmbedder(), learnt.get("tfidf"), learnt.get("axes")
+        parts = fitted["counter"], SentenceEmbedder(), fitted.get("tfidf"), fitted.get("axes")
         state["_vectorizer"] = Vectorizer(*parts)
     return state
 

@@ -1,4 +1,4 @@
-"""Scores of a clustering against known classes. They judge a result and never steer one."""
+"""Scores of a clustering against known classes. They evaluate a result and never guide a fit."""
 
 from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
@@ -8,8 +8,30 @@ from sklearn.utils import check_consistent_length, column_or_1d
 
 
 def clustering_accuracy(y_true: ArrayLike, y_pred: ArrayLike) -> float:
-    """Return the share of rows that are right under the best one-to-one naming of the clusters.
+    """Return the accuracy under the best one-to-one matching of clusters to classes.
 
+    The Hungarian algorithm finds the matching. If there are more clusters than classes, the samples
+    of the unmatched clusters count as wrong. The label -1 is treated as one more cluster.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_samples,)
+        The true classes, as numbers or strings.
+    y_pred : array-like of shape (n_samples,)
+        The cluster labels.
+
+    Returns
+    -------
+    float
+        The fraction of samples whose cluster is matched to their class, from 0 to 1.
+
+    References
+    ----------
+    H. W. Kuhn, "The Hungarian method for the assignment problem", 1955.
+    https://doi.org/10.1002/nav.3800020109
+
+    Examples
+    --------
     >>> clustering_accuracy(["a", "a", "b", "b"], [1, 1, 0, 1])
     0.75
     """
@@ -22,8 +44,23 @@ def clustering_accuracy(y_true: ArrayLike, y_pred: ArrayLike) -> float:
 
 
 def clustering_scores(y_true: ArrayLike, y_pred: ArrayLike) -> dict[str, float]:
-    """Return accuracy, normalised mutual information and the adjusted Rand index; 1 is perfect.
+    """Return the three usual scores of a clustering against known classes.
 
+    Parameters
+    ----------
+    y_true : array-like of shape (n_samples,)
+        The true classes, as numbers or strings.
+    y_pred : array-like of shape (n_samples,)
+        The cluster labels.
+
+    Returns
+    -------
+    dict of str to float
+        "ACC" is `clustering_accuracy`, "NMI" is the normalised mutual information, and "ARI" is the
+        adjusted Rand index. Each is 1 for a perfect clustering.
+
+    Examples
+    --------
     >>> clustering_scores([0, 0, 1, 1], [1, 1, 0, 0])
     {'ACC': 1.0, 'NMI': 1.0, 'ARI': 1.0}
     """

@@ -11,7 +11,7 @@ from infoclust import cluster_documents, clustering_accuracy, load, read_table
 from infoclust._nn.t5 import T5Backend
 from infoclust.cli import main
 from infoclust.documents.questions import clustering, embedder, recipe, student
-from infoclust.documents.questions.embedder import AnswerEmbedder, shared_liking
+from infoclust.documents.questions.embedder import AnswerEmbedder, log_answer_prior
 
 SMALL, SENTIMENT = "google/flan-t5-small", "What is the sentiment of this text?"
 THINGS = ["pizza", "soup", "film", "novel", "laptop", "phone"]
@@ -68,9 +68,9 @@ def test_given_answers_are_the_clusters():
 
 def test_only_a_liking_that_both_sets_show_is_corrected():
     fair, fond = np.log([[0.5, 0.5]]), np.log([[0.8, 0.2]])
-    np.testing.assert_allclose(np.ptp(shared_liking(fond, fond)), np.log(4))
+    np.testing.assert_allclose(np.ptp(log_answer_prior(fond, fond)), np.log(4))
     for first, second in (fond, fair), (fair, fond), (fond, fond[:, ::-1]):
-        np.testing.assert_allclose(shared_liking(first, second), 0, atol=1e-12)
+        np.testing.assert_allclose(log_answer_prior(first, second), 0, atol=1e-12)
 
 
 @pytest.mark.filterwarnings("ignore:The model's answers mostly repeat")
@@ -147,7 +147,7 @@ def test_bad_arguments(options, message):
 
 def test_a_second_run_takes_every_answer_from_the_cache(tmp_path, monkeypatch):
     first = ask(TEXTS[::3], 2, cache_dir=tmp_path)
-    monkeypatch.delattr(T5Backend, "writer")
+    monkeypatch.delattr(T5Backend, "start_decoding")
     second = ask(TEXTS[::3], 2, cache_dir=tmp_path)
     assert first.label_names == second.label_names and second.model.embedder.cache_dir is None
 

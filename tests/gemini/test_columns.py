@@ -22,7 +22,7 @@ from infoclust import (
     gstm,
 )
 from infoclust.gemini import affinity
-from infoclust.gemini.columns import warn_of_wild_values
+from infoclust.gemini.columns import warn_of_outliers
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -120,7 +120,7 @@ WILD = spoiled(X, (7, 1), -999999)
 )
 def test_wild_values_of_other_kinds(rows):
     with pytest.warns(UserWarning, match="Column 'height'"):
-        warn_of_wild_values(rows, ["width", "height"])
+        warn_of_outliers(rows, ["width", "height"])
 
 
 def test_ordinary_data_raises_no_alarm():
@@ -132,7 +132,7 @@ def test_ordinary_data_raises_no_alarm():
     tables += [counts, rng.normal(size=(200, 384)), rng.lognormal(0, 2, (500, 3)), np.eye(30)]
     with warnings.catch_warnings(record=True, action="always") as caught:
         for rows in tables:
-            warn_of_wild_values(rows, [f"x{j}" for j in range(rows.shape[1])])
+            warn_of_outliers(rows, [f"x{j}" for j in range(rows.shape[1])])
     assert not caught
 
 

@@ -16,7 +16,7 @@ from infoclust.gemini.douglas import SoftGrid
 from infoclust.gemini.kauri_growth import Growth
 from infoclust.gemini.objectives import DIVERGENCES
 from infoclust.gemini.rules import round_between
-from infoclust.gemini.starts import Start
+from infoclust.gemini.starts import Initializer
 
 IRIS = load_dataset("iris")
 
@@ -119,7 +119,7 @@ def test_thresholds_lie_between_their_neighbours():
 def test_the_soft_grid_follows_its_formula(d):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(7, d))
-    grid = SoftGrid(X, 2, 0.5, Start((1, 2), rng))
+    grid = SoftGrid(X, 2, 0.5, Initializer((1, 2), rng))
     grid.cells.data = torch.tensor(rng.normal(size=grid.cells.shape)).float()
     x, cuts = grid.read(X, slice(None)), grid.cuts[0].detach().sort().values
     for row, found in zip(x.T, grid(x)[0].T, strict=True):

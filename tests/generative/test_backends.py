@@ -76,7 +76,7 @@ def test_sampling_and_glancing_agree_with_scoring(kind, device, tiny_model):
         assert all(query[: len(model.opening)] == model.opening for query in queries)
 
         # Replayed step by step, the samples cost what scoring says, and stay within the top k.
-        next_logits, total = model.backend.writer(inputs * 3), 0
+        next_logits, total = model.backend.start_decoding(inputs * 3), 0
         for step in range(written.shape[1]):
             log_probs = next_logits(written[:, :step]).log_softmax(1)
             picked = log_probs.gather(1, written[:, step, None])
@@ -84,7 +84,7 @@ def test_sampling_and_glancing_agree_with_scoring(kind, device, tiny_model):
             assert step < len(model.opening) or ((log_probs > picked).sum(1) < TOP_K).all()
         torch.testing.assert_close(total, model.backend.log_probs(inputs, queries)[0])
 
-        firsts = jobs.glance(model, inputs, None, (5, 9))[:, :2]
+        firsts = jobs.first_step(model, inputs, None, (5, 9))[:, :2]
         torch.testing.assert_close(firsts, model.backend.log_probs(inputs, ((5,), (9,))))
 
 

@@ -71,7 +71,7 @@ def test_samples_follow_the_models_distribution():
     inputs = apply_prompt(model, "Name an animal. {}", ["It is a pet."], 64, 0).inputs
     with torch.inference_mode():
         tokens = sample(model, inputs * 1500, range(1500), 1)[:, 0].cpu()
-        top, ids = model.backend.glance(inputs)[1][0].float().cpu().topk(50)
+        top, ids = model.backend.first_step(inputs)[1][0].float().cpu().topk(50)
     shares = (tokens[:, None] == ids).float().mean(0)
     assert (shares - top.softmax(0)).abs().max() < 0.04
 
@@ -304,8 +304,8 @@ def test_landmarks_approximate_and_say_how_well(capsys):
 def test_landmarks_learn_the_tokens_after_the_first():
     rng = np.random.default_rng(0)
     first, states = rng.normal(-5, 1, (300, 4)), rng.normal(size=(300, 6))
-    glances, exact = np.hstack([first, states]), first + states @ rng.normal(size=(6, 4)) - 20
-    predicted = LandmarkScores(glances[:250], exact[:250]).predict(glances[250:])
+    first_steps, exact = np.hstack([first, states]), first + states @ rng.normal(size=(6, 4)) - 20
+    predicted = LandmarkScores(first_steps[:250], exact[:250]).predict(first_steps[250:])
     assert np.abs(predicted - exact[250:]).mean() < 0.1
 
 

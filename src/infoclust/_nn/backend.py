@@ -26,14 +26,15 @@ class Backend(Protocol):
     def log_probs(self, inputs: Sequence[Tokens], queries: tuple[Tokens, ...]) -> Tensor:
         """Return log p(query | input), of shape (inputs, queries)."""
 
-    def glance(self, inputs: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
-        """Return what is known before any token is written: two states, and the first logits.
+    def first_step(self, inputs: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
+        """Return two hidden states and the logits of the first decoding step.
 
-        The states, (inputs, 2, width), are the mean over the input and the one that writes.
+        The states, of shape (inputs, 2, width), are the mean over the input's tokens and the state
+        that predicts the first output token.
         """
 
-    def writer(self, inputs: Sequence[Tokens]) -> NextLogits:
-        """Return a function from the (inputs, t) tokens written so far to the next logits.
+    def start_decoding(self, inputs: Sequence[Tokens]) -> NextLogits:
+        """Return a function from the (inputs, t) tokens generated so far to the next logits.
 
         It must be called with t = 0, 1, 2 and so on, in turn.
         """

@@ -43,7 +43,7 @@ class GeneralBackend:
                 total[members] = picked.masked_fill(targets < 0, 0).sum(1)
         return totals
 
-    def glance(self, inputs: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
+    def first_step(self, inputs: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
         if self.seq2seq:
             first, context = self._read(inputs)
             output = self.model(decoder_input_ids=first, **context, output_hidden_states=True)
@@ -55,7 +55,7 @@ class GeneralBackend:
         states = torch.stack([read.float().mean(1), writing[:, -1].float()], dim=1)
         return states, output.logits[:, -1]
 
-    def writer(self, inputs: Sequence[Tokens]) -> NextLogits:
+    def start_decoding(self, inputs: Sequence[Tokens]) -> NextLogits:
         first, context = self._read(inputs)
 
         def next_logits(written: Tensor) -> Tensor:

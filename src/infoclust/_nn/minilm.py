@@ -41,11 +41,11 @@ class MiniLM:
         self.tokenizer.no_truncation()
         self.tokenizer.encode_special_tokens = True  # "[SEP]" in a document is text
 
-        words, places, kinds = (
+        words, positions, token_types = (
             self.weights[f"embeddings.{part}_embeddings.weight"]
             for part in ("word", "position", "token_type")
         )
-        self.words, self.places = words.to(device), (places + kinds[0]).to(device)
+        self.words, self.positions = words.to(device), (positions + token_types[0]).to(device)
         self.first_norm = self._norm("embeddings")
         self.layers = [self._layer(f"encoder.layer.{i}") for i in range(n_layers)]
         del self.weights
@@ -73,16 +73,16 @@ class MiniLM:
             for length, alike in groupby(map(len, texts))
             for part in gen_batches(len(list(alike)), max(1, _RUN_PAIRS // length**2))
         ]
-        tokens = [(token, place) for text in texts for place, token in enumerate(text)]
+        tokens = [(token, position) for text in texts for position, token in enumerate(text)]
         spare = -len(tokens) % 64  # oneDNN compiles a kernel for each shape, so keep them few
-        ids, places = torch.tensor(tokens + [(0, 0)] * spare, device=self.like.device).T
+        ids, positions = torch.tensor(tokens + [(0, 0)] * spare, device=self.like.device).T
 
         def by_run(x: Tensor) -> Iterator[Tensor]:
             """Yield the (texts, positions, width) states of each run of equally long texts."""
             parts = x[: len(tokens)].split([count * length for count, length in runs])
             return (part.unflatten(0, run) for part, run in zip(parts, runs, strict=True))
 
-        x = self.first_norm((self.words[ids] + self.places[places]).to(self.like))
+        x = self.first_norm((self.words[ids] + self.positions[positions]).to(self.like))
         attended = torch.zeros_like(x)
         for qkv, out, norm, up, down, last_norm in self.layers:
             for source, target in zip(by_run(qkv(x)), by_run(attended), strict=True):

@@ -11,7 +11,7 @@ from functools import cache
 import torch
 from threadpoolctl import ThreadpoolController
 
-_MOST_WORKERS = 8  # more would queue for Python's interpreter, so those share further cores
+_MOST_WORKERS = 8  # more would contend for the GIL, so further cores are shared among these
 
 
 def map_batches[Batch, Result](

@@ -21,7 +21,9 @@ from infoclust._nn.layers import ACTIVATIONS, attend, split_heads
 from infoclust._nn.precision import Arithmetic, Linear
 from infoclust._nn.prefix_tree import PrefixTree, prefix_trees
 
-_HIDDEN = -1e9  # added to the attention score of a position that may not be seen
+type _Memory = list[tuple[Tensor, ...]]  # see `_cross_attention_cache`
+
+_MASKED = -1e9  # added to the attention score of a position that may not be seen
 _PARTS = 4  # the layers are read from the model's file in this many parts, to save memory
 
 
@@ -98,7 +100,7 @@ class T5Backend:
             copies += [_Block(block, arithmetic, model.config.dense_act_fn) for block in blocks]
 
     def log_probs(self, inputs: Sequence[Tokens], queries: tuple[Tokens, ...]) -> Tensor:
-        memory = self._remember(*self._encode(inputs))
+        memory = self._cross_attention_cache(*self._encode(inputs))
         shape = len(inputs), len(queries), max(map(len, queries))
         totals = torch.zeros(shape, dtype=torch.float32, device=self.device)
         for tree in _trees(queries, self.start, self.device):
@@ -109,17 +111,17 @@ class T5Backend:
             totals[:, query, tree.depths[node]] = logits - self._log_normalizer(states)[:, node]
         return totals.sum(2)
 
-    def glance(self, inputs: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
+    def first_step(self, inputs: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
         encoded, padding = self._encode(inputs)
         real = (padding == 0).view(len(inputs), -1, 1)
         nothing = torch.empty(1, 0, dtype=torch.long, device=self.device)
-        first = self._last_state(nothing, self._remember(encoded, padding))
+        first = self._last_state(nothing, self._cross_attention_cache(encoded, padding))
         mean = (encoded.float() * real).sum(1) / real.sum(1)
         return torch.stack([mean, first.float()], dim=1), self._logits(first)
 
-    def writer(self, inputs: Sequence[Tokens]) -> NextLogits:
+    def start_decoding(self, inputs: Sequence[Tokens]) -> NextLogits:
         distinct = list(dict.fromkeys(inputs))  # a small corpus is sampled many times over
-        memory = self._remember(*self._encode(distinct))
+        memory = self._cross_attention_cache(*self._encode(distinct))
         owners = torch.tensor([[distinct.index(row)] for row in inputs], device=self.device)
 
         def next_logits(written: Tensor) -> Tensor:
@@ -135,25 +137,25 @@ class T5Backend:
         """Return the encoder's output, and the attention bias that hides its padding."""
         width = padded(len(inputs[0]), self.pad_to)
         ids = torch.tensor([row + (-1,) * (width - len(row)) for row in inputs], device=self.device)
-        padding = ((ids < 0) * _HIDDEN).to(self.dtype)[:, None, None]
+        padding = ((ids < 0) * _MASKED).to(self.dtype)[:, None, None]
         bias = self.encoder_bias(torch.arange(width, device=self.device)) + padding
-        return self._layers(self.encoder, ids, bias, None) * self.encoder_gain, padding
+        return self._layers(self.encoder, ids, bias, []) * self.encoder_gain, padding
 
-    def _remember(self, encoded: Tensor, padding: Tensor) -> list[tuple[Tensor, ...]]:
-        """Return what each decoder layer needs of the documents: keys, values and padding."""
+    def _cross_attention_cache(self, encoded: Tensor, padding: Tensor) -> _Memory:
+        """Return the keys, values and padding mask that each decoder layer attends to."""
         both = (block.cross_kv(encoded) for block in self.decoder)
         return [(*split_heads(pair, 2, self.n_heads), padding) for pair in both]
 
-    def _decode(self, ids: Tensor, depths: Tensor, visible: Tensor, memory: Any) -> Tensor:
-        bias = self.decoder_bias(depths).masked_fill(~visible, _HIDDEN)
+    def _decode(self, ids: Tensor, depths: Tensor, visible: Tensor, memory: _Memory) -> Tensor:
+        bias = self.decoder_bias(depths).masked_fill(~visible, _MASKED)
         return self._layers(self.decoder, ids, bias, memory)
 
-    def _last_state(self, written: Tensor, memory: Any) -> Tensor:
+    def _last_state(self, written: Tensor, memory: _Memory) -> Tensor:
         ids = functional.pad(written, (1, 0), value=self.start)
         depths = torch.arange(ids.shape[1], device=self.device)
         return self._decode(ids, depths, depths[:, None] >= depths, memory)[:, -1].contiguous()
 
-    def _layers(self, blocks: list[_Block], ids: Tensor, bias: Tensor, memory: Any) -> Tensor:
+    def _layers(self, blocks: list[_Block], ids: Tensor, bias: Tensor, memory: _Memory) -> Tensor:
         """Run a stack. One row of `ids` may serve all documents: it spreads at cross-attention."""
         x = self.embedding[ids].float()  # the residual stream is large, so it stays in float32
         for i, block in enumerate(blocks):
@@ -185,7 +187,7 @@ class T5Backend:
 
 
 class _PositionBias:
-    """T5's learnt attention bias, which depends on the distance between two positions."""
+    """T5's relative position bias, which is added to the attention scores."""
 
     def __init__(self, attention: Any, like: Tensor) -> None:
         self.reach = reach = attention.relative_attention_max_distance  # constant beyond this

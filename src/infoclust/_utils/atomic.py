@@ -1,4 +1,4 @@
-"""Write a file whole or not at all."""
+"""Atomic writes: a file is replaced completely, or not at all."""
 
 import errno
 import tempfile

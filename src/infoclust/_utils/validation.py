@@ -6,14 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import contextmanager
 from contextvars import ContextVar
 from numbers import Integral, Real
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 
 from infoclust._utils.threads import is_ignored
-from infoclust._utils.types import Seed
+from infoclust._utils.types import MatrixLike, Seed
 
 # What pandas calls the contents of a column -> what we call them, for those that are no amounts.
 _NOT_NUMBERS = {
@@ -51,17 +50,17 @@ def check_texts(texts: Iterable[str]) -> list[str]:
     return [str(text) for text in documents]
 
 
-def refuse_texts(X: Any, advice: str) -> None:
-    """Refuse documents where a matrix is due, with `advice` on how to make one."""
+def check_not_texts(X: object, advice: str) -> None:
+    """Raise a ValueError with the message `advice` if `X` holds documents and not a matrix."""
     is_flat = isinstance(X, list | tuple) or getattr(X, "ndim", None) == 1
-    if is_flat and isinstance(next(iter(X), None), str):
+    if is_flat and isinstance(X, Iterable) and isinstance(next(iter(X), None), str):
         raise ValueError(advice)
 
 
-def refuse_non_numbers(X: Any) -> None:
-    """Refuse a column of categories, text or dates, even if it could be read as numbers.
+def check_numeric(X: MatrixLike) -> None:
+    """Raise a ValueError for a column of categories, text or dates, even if it looks numeric.
 
-    >>> refuse_non_numbers(pd.DataFrame({"age": [31, 58], "zip": pd.Categorical([10115, 80331])}))
+    >>> check_numeric(pd.DataFrame({"age": [31, 58], "zip": pd.Categorical([10115, 80331])}))
     Traceback (most recent call last):
     ValueError: Column 'zip' holds categories, not numbers. Drop it, or ...
     """
@@ -81,28 +80,28 @@ def refuse_non_numbers(X: Any) -> None:
             )
 
 
-def check_counts(**values: object) -> None:
-    """Refuse any of the named parameters that is not a whole number from 1 up."""
+def check_positive_int(**values: object) -> None:
+    """Raise a ValueError unless each keyword argument is an integer of at least 1."""
     for name, value in values.items():
         if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
             raise ValueError(f"{name} must be a whole number of at least 1, got {value!r}.")
 
 
-def check_amounts(**values: object) -> None:
-    """Refuse any of the named parameters that is not a finite number from 0 up."""
+def check_non_negative_real(**values: object) -> None:
+    """Raise a ValueError unless each keyword argument is a finite number of at least 0."""
     for name, value in values.items():
         if not isinstance(value, Real) or not 0 <= float(value) < np.inf:
             raise ValueError(f"{name} must be a finite number of at least 0, got {value!r}.")
 
 
 def check_choice(name: str, value: object, choices: Iterable[str]) -> None:
-    """Refuse a parameter that is none of its `choices`."""
+    """Raise a ValueError unless the parameter `name` has one of the values `choices`."""
     if value not in (choices := list(choices)):
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, got {value!r}.")
 
 
 def check_enough_rows(n_samples: int, n_clusters: int) -> None:
-    """Refuse to make more clusters than there are rows."""
+    """Raise a ValueError if there are fewer samples than clusters."""
     if n_samples < n_clusters:
         raise ValueError(f"n_samples={n_samples} should be >= n_clusters={n_clusters}.")
 
@@ -127,7 +126,7 @@ def noting_warnings() -> Iterator[list[str]]:
         _noted.reset(token)
 
 
-def warn_of_fewer(found: int, n_clusters: int, cause: str) -> None:
+def warn_if_fewer_clusters(found: int, n_clusters: int, cause: str) -> None:
     """Warn, with its `cause`, if a fit found fewer clusters than were asked for."""
     if found < n_clusters:
         message = f"Found {found} clusters, not n_clusters={n_clusters}: {cause}."
@@ -135,7 +134,7 @@ def warn_of_fewer(found: int, n_clusters: int, cause: str) -> None:
 
 
 def check_seed(random_state: object) -> None:
-    """Refuse a `random_state` that is not None, a NumPy generator or an integer from 0 up."""
+    """Raise a ValueError unless `random_state` is None, a NumPy generator or an integer >= 0."""
     if isinstance(random_state, np.random.RandomState | np.random.Generator | None):
         return
     if not isinstance(random_state, Integral) or int(random_state) < 0:
@@ -150,3 +149,6 @@ def draw_seed(random_state: Seed) -> int:
     if random_state is None or isinstance(random_state, np.random.Generator):
         return int(np.random.default_rng(random_state).integers(2**31))
     return int(random_state)
+
+
+check_counts, check_amounts = check_positive_int, check_non_negative_real  # the earlier names

@@ -42,9 +42,9 @@ def check_outputs(outputs: Mapping[str, Path | None], inputs: Mapping[str, Path]
                 f"Cannot write {path}: name a file in a folder that you may write to ({option})."
             )
     # Some file systems ignore case.
-    places = {option: Path(str(path.resolve()).lower()) for option, path in paths.items()}
-    for first, second in permutations(places, 2):
-        if places[second].is_relative_to(places[first]):
+    resolved = {option: Path(str(path.resolve()).lower()) for option, path in paths.items()}
+    for first, second in permutations(resolved, 2):
+        if resolved[second].is_relative_to(resolved[first]):
             raise ValueError(f"{first} and {second} both need {paths[first]}: choose another name.")
 
 

@@ -12,7 +12,7 @@ from infoclust.kl.information import cluster_joint, mutual_information
 
 _LEAST_AGREED = 0.25  # of a cluster's documents
 _ALIKE = 0.5  # the adjusted mutual information from which two views count as agreeing
-_FOLDS, _JUDGED = 5, 20_000
+_FOLDS, _MAX_SAMPLE = 5, 20_000
 
 
 def align(labels: Ints, reference: Ints) -> Ints:
@@ -43,11 +43,11 @@ def majority(aligned: Ints) -> Ints:
 
 
 def pseudo_labels(counts: Sparse, aligned: Ints, lead: Ints) -> tuple[Ints, Bools]:
-    """Return the targets to learn, UNASSIGNED for the disputed, and a mask of the rescued clusters.
+    """Return the training targets, with UNASSIGNED for disputed rows, and the rescued clusters.
 
-    A cluster of `lead` with few agreed documents is not represented by them: often one view has
-    split a subject, and another has found one that the first merged. It is then taken whole from
-    the view whose version of it keeps most information about the words.
+    A cluster of the reference view `lead` may have too few consensus samples to represent it, often
+    because one view has split a topic while another has merged two. Such a cluster is rescued: it
+    is taken whole from the view whose version keeps most information about the words.
     """
     consensus, sizes = majority(aligned), np.bincount(lead[lead != UNASSIGNED])
     rescued = (
@@ -72,14 +72,15 @@ def pseudo_labels(counts: Sparse, aligned: Ints, lead: Ints) -> tuple[Ints, Bool
 
 
 def reliability(counts: Sparse, labels: Ints, seed: int) -> float:
-    """Return how much one half of a document says about the cluster of the other half, in nats.
+    """Return the split-half reliability of a clustering, in nats. It needs no true labels.
 
-    Each document's distinct words are dealt into two halves, and naive Bayes, trained on other
-    documents, assigns each half to a cluster. Halves agree about a real subject. They do not about
-    a cluster that is arbitrary, or that rests on one word. No true label is needed.
+    Each document's distinct words are split at random into two halves, and cross-validated naive
+    Bayes assigns each half to a cluster. The result is the mutual information between the two
+    assignments, less its value by chance. It is high for clusters that follow real topics, and low
+    for those that are arbitrary or rest on a single word.
     """
     rng = np.random.default_rng(seed)
-    rows = sample_rows(len(labels), _JUDGED, rng)
+    rows = sample_rows(len(labels), _MAX_SAMPLE, rng)
     rows = rows[labels[rows] != UNASSIGNED]
     words, labels = sparse.csr_array(counts[rows] > 0, dtype=float), labels[rows]
     side = rng.random(words.nnz) < 0.5

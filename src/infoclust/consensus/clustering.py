@@ -18,14 +18,14 @@ from infoclust._utils.arrays import UNASSIGNED, by_size, positions, rename
 from infoclust._utils.threads import ignoring, keeping_settings
 from infoclust._utils.types import Bools, Floats, Ints, Seed
 from infoclust._utils.validation import (
-    check_amounts,
     check_choice,
-    check_counts,
     check_enough_rows,
+    check_non_negative_real,
+    check_positive_int,
     check_texts,
     draw_seed,
     warn_caller,
-    warn_of_fewer,
+    warn_if_fewer_clusters,
 )
 from infoclust.consensus.agreement import (
     align,
@@ -50,44 +50,76 @@ class ViewSetAsideWarning(UserWarning):
 
 @dataclass(eq=False, repr=False)
 class ConsensusClustering(ClusterMixin, TransformerMixin, BaseEstimator):
-    """Cluster documents in several ways, and let a network learn from where those agree.
+    """Cluster documents in several ways, and train a network on those where the results agree.
 
-    The views' clusters are aligned by the Kuhn-Munkres algorithm. Documents that most views put in
-    one cluster are the consensus samples, and train a classifier. Its features for all documents
-    are then clustered (Chen, Guo, Dai and Ling, ICASSP 2018).
+    Each base clustering is called a view. The views' clusters are aligned by the Hungarian
+    algorithm. The documents that a majority of views put in the same cluster are the consensus
+    samples, and their clusters are the pseudo-labels on which a classifier is trained. k-means on
+    the classifier's features then clusters all the documents.
 
-    Repeated documents count once. One with nothing to read gets label -1 and confidence 0, and has
-    no effect on the fit.
+    Duplicate documents count once. A document with nothing to read gets the label -1 and the
+    confidence 0, and has no effect on the fit.
 
     Parameters
     ----------
-    n_clusters : how many clusters to make.
-    views : one or more of the paper's "tfidf", "lsa", "lda", "docnade" and "lda2vec"; "kl",
-        "generative", "gemini" and "embedding"; "related-kl" and "related-neighbors";
-        any clusterer or pipeline; or one label for each text, -1 meaning none. A clusterer gets
-        the texts, but a bare one from scikit-learn or GEMINI gets LSA, and `KLClustering` counts.
-    network : "rcnn", or "linear" for logistic regression on fixed features, which takes seconds.
-    min_reliability : set aside a view whose `reliabilities_` is under this share of the best,
-        with a warning, unless most of the views resemble it. With 0 every view votes, as in the
-        paper.
-    stop_words : as in `WordCounter`.
-    random_state : the seed, also for views that have none of their own.
+    n_clusters : int, default=8
+        The number of clusters.
+    views : sequence of str, clusterer or array-like, default=("lsa", "lda")
+        The base clusterings. The paper's are named "tfidf", "lsa", "lda", "docnade" and "lda2vec".
+        Further names are "kl", "generative", "gemini", "embedding", "related-kl" and
+        "related-neighbors". A view may also be an array with a label for each text (-1 for none),
+        or any object with `fit_predict`. Such an object receives the texts, except that
+        `KLClustering` receives word counts, and the GEMINI estimators and scikit-learn's clusterers
+        and mixtures receive LSA vectors.
+    network : {"rcnn", "linear"}, default="rcnn"
+        The classifier: the paper's recurrent convolutional network, or logistic regression on fixed
+        features, which is much faster.
+    min_reliability : float, default=0.8
+        A view is excluded from the vote, with a warning, if its reliability is clearly below this
+        fraction of the best one and most views do not resemble it. With 0 every view votes, as in
+        the paper.
+    stop_words : {"auto", "english"}, list of str or None, default="auto"
+        The words to ignore. "auto" detects the languages of the texts and takes their stop words,
+        "english" takes those of English, and None ignores no word.
+    random_state : int, Generator, RandomState or None, default=None
+        The seed of the network, and of the views that have none of their own.
 
     Attributes
     ----------
-    labels_ : (documents,) the cluster of each document, numbered from the largest.
-    confidence_ : (documents,) the network's probability for that cluster.
-    view_names_ : the views' names, in the order of the rows below.
-    raw_view_labels_ : (views, documents) each view's own clusters; -1 where it has none.
-    alignment_ : for each view, the cluster that each of its own was paired with, or -1.
-    view_labels_ : (views, documents) the views' clusters after that alignment.
-    reliabilities_, trusted_views_ : (views,) in nats, how far two halves of a document agree on
-        its cluster; and whether the view voted.
-    consensus_mask_, consensus_share_ : the documents on which most voting views agree.
-    rescued_clusters_ : those with too few such documents, learnt from one view alone.
-    features_ : (documents, features) what `transform` gives for the fitted documents.
-    network_ : the trained network; the RCNN's `history` is its loss on held-aside samples.
-    n_clusters_ : the number of clusters found.
+    labels_ : ndarray of shape (n_documents,)
+        The cluster of each document, or -1. Clusters are numbered from the largest.
+    confidence_ : ndarray of shape (n_documents,)
+        The network's probability for that cluster.
+    view_names_ : list of str
+        The name of each view.
+    raw_view_labels_ : ndarray of shape (n_views, n_documents)
+        Each view's own labels, with -1 where it has none.
+    alignment_ : list of ndarray
+        For each view, the final cluster to which each of its own clusters was matched, or -1.
+    view_labels_ : ndarray of shape (n_views, n_documents)
+        The views' labels after that alignment.
+    reliabilities_ : ndarray of shape (n_views,)
+        The split-half reliability of each view: the mutual information, in nats, between the
+        clusters predicted from two random halves of a document's words.
+    trusted_views_ : ndarray of shape (n_views,)
+        Whether each view took part in the vote.
+    consensus_mask_ : ndarray of shape (n_documents,)
+        Whether a majority of the voting views agree on each document.
+    consensus_share_ : float
+        The fraction of the readable documents on which they agree.
+    rescued_clusters_ : list of int
+        The clusters that had too few consensus samples, and took their pseudo-labels from one view.
+    features_ : ndarray of shape (n_documents, n_features)
+        The output of `transform` for the fitted documents.
+    network_ : object
+        The trained classifier. That of "rcnn" keeps its validation losses in `history`.
+    n_clusters_ : int
+        The number of clusters found.
+
+    References
+    ----------
+    Chen, Guo, Dai and Ling, "Pseudo-supervised approach for text clustering based on consensus
+    analysis", ICASSP, 2018.
 
     Examples
     --------
@@ -107,10 +139,23 @@ class ConsensusClustering(ClusterMixin, TransformerMixin, BaseEstimator):
 
     @keeping_settings()
     def fit(self, texts: Iterable[str], y: None = None) -> Self:
-        """Cluster `texts`."""
-        check_counts(n_clusters=self.n_clusters)
+        """Run the views, train the network on their consensus, and cluster its features.
+
+        Parameters
+        ----------
+        texts : iterable of str
+            The documents.
+        y : None, default=None
+            Ignored. It is there so that the estimator fits into pipelines.
+
+        Returns
+        -------
+        Self
+            The fitted estimator.
+        """
+        check_positive_int(n_clusters=self.n_clusters)
         check_choice("network", self.network, ("rcnn", "linear"))
-        check_amounts(min_reliability=self.min_reliability)
+        check_non_negative_real(min_reliability=self.min_reliability)
         if self.min_reliability > 1:
             raise ValueError(f"min_reliability must be at most 1, got {self.min_reliability!r}.")
         texts = check_texts(texts)
@@ -119,7 +164,20 @@ class ConsensusClustering(ClusterMixin, TransformerMixin, BaseEstimator):
         return self.fit_corpus(Corpus.fit(texts, seed, self.stop_words), views)
 
     def fit_corpus(self, corpus: Corpus, views: Sequence[View]) -> Self:
-        """Do the work of `fit`, on texts that are already checked and counted."""
+        """Fit on a prepared corpus, so that `cluster_documents` need not count the words twice.
+
+        Parameters
+        ----------
+        corpus : Corpus
+            The validated and counted documents.
+        views : sequence
+            The validated views.
+
+        Returns
+        -------
+        Self
+            The fitted estimator.
+        """
         embeds = any(map(reads_embeddings, views))
         corpus = corpus if embeds and self.network == "linear" else corpus.with_words()
         if embeds:
@@ -155,12 +213,36 @@ class ConsensusClustering(ClusterMixin, TransformerMixin, BaseEstimator):
 
     @keeping_settings()
     def predict(self, texts: Iterable[str]) -> Ints:
-        """Assign new documents. Only the network reads them; the views are not run again."""
+        """Assign new documents to the fitted clusters. The views are not run again.
+
+        Parameters
+        ----------
+        texts : iterable of str
+            The documents.
+
+        Returns
+        -------
+        ndarray of shape (n_documents,)
+            The cluster of each document, or -1 if the network has nothing to read in it.
+        """
         corpus = self._read(texts)
         return corpus.expand(self.classify(corpus)[0])
 
     def classify(self, corpus: Corpus) -> tuple[Ints, Floats]:
-        """Return the cluster and the confidence of each text of a corpus; -1 if it is not read."""
+        """Assign the documents of a prepared corpus, as a result of `cluster_documents` does.
+
+        Parameters
+        ----------
+        corpus : Corpus
+            The distinct documents.
+
+        Returns
+        -------
+        labels : ndarray of shape (n_documents,)
+            The cluster of each document, or -1 if the network has nothing to read in it.
+        confidence : ndarray of shape (n_documents,)
+            The network's probability for that cluster.
+        """
         whole = corpus.read_by(self._vectorizer)
         (rows,) = np.nonzero(self.network_.uses_embeddings | (whole.counts.sum(1) > 0))
         labels, confidence = np.full(len(whole.texts), UNASSIGNED), np.zeros(len(whole.texts))
@@ -173,14 +255,39 @@ class ConsensusClustering(ClusterMixin, TransformerMixin, BaseEstimator):
 
     @keeping_settings()
     def transform(self, texts: Iterable[str]) -> Floats:
-        """Return the network's features: the RCNN's h, or the linear one's probabilities."""
+        """Return the network's features for new documents.
+
+        Parameters
+        ----------
+        texts : iterable of str
+            The documents.
+
+        Returns
+        -------
+        ndarray of shape (n_documents, n_features)
+            The pooled hidden layer of "rcnn", or the class probabilities of "linear". The row of a
+            document with nothing to read is zero.
+        """
         corpus = self._read(texts)
         corpus = corpus if self.network_.uses_embeddings else corpus.with_words()
         features = self.network_.read(corpus)[0] if corpus.texts else self.features_[:0]
         return corpus.expand(features, 0)
 
     def fit_transform(self, texts: Iterable[str], y: None = None) -> Floats:
-        """Fit, and return `features_`. The texts are read once, so a generator will do."""
+        """Fit the model, and return the network's features for the same documents.
+
+        Parameters
+        ----------
+        texts : iterable of str
+            The documents. They are iterated over once, so a generator will do.
+        y : None, default=None
+            Ignored. It is there so that the estimator fits into pipelines.
+
+        Returns
+        -------
+        ndarray of shape (n_documents, n_features)
+            The value of `features_`.
+        """
         return np.asarray(self.fit(texts).features_)
 
     def _pseudo_labels(self, corpus: Corpus, raw: Ints, k: int) -> tuple[Ints, Bools, Bools]:
@@ -190,7 +297,7 @@ class ConsensusClustering(ClusterMixin, TransformerMixin, BaseEstimator):
         # Reliability judges by words, which may follow the language rather than the subject.
         is_backed = np.zeros(len(raw), bool) if self.trusted_views_.all() else in_majority(raw)
         self.trusted_views_ |= is_backed
-        # The lead view names the clusters, so above all it must have enough of them.
+        # The others are aligned to the lead view, so above all it must have enough clusters.
         lead = np.lexsort((-self.reliabilities_, ~is_backed, -np.minimum(raw.max(1) + 1, k)))[0]
         self.trusted_views_[lead] = True
         reference = np.where(raw[lead] < k, raw[lead], UNASSIGNED)
@@ -224,7 +331,7 @@ class ConsensusClustering(ClusterMixin, TransformerMixin, BaseEstimator):
 
     def _warn(self, n_distinct: int) -> None:
         cause = f"the views part the {n_distinct} distinct, readable documents no further"
-        warn_of_fewer(self.n_clusters_, self.n_clusters, cause)
+        warn_if_fewer_clusters(self.n_clusters_, self.n_clusters, cause)
         for view in np.flatnonzero(~self.trusted_views_):
             warn_caller(
                 f"View {view} ({self.view_names_[view]}) did not vote: its reliability is "

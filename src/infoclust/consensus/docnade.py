@@ -1,4 +1,4 @@
-"""DocNADE (Larochelle and Lauly 2012): a document is what predicts its next word."""
+"""DocNADE (Larochelle and Lauly 2012): a neural autoregressive topic model."""
 
 import numpy as np
 import torch

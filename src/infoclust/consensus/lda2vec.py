@@ -1,4 +1,4 @@
-"""lda2vec (Moody 2016): skip-gram in which the document, a mixture of topics, lends a hand."""
+"""lda2vec (Moody 2016): skip-gram whose context vector includes the document's topic mixture."""
 
 import numpy as np
 import torch
@@ -8,7 +8,7 @@ from torch.nn.functional import embedding, logsigmoid
 from infoclust._utils.types import Floats, Ints
 
 SIZE, WINDOW = 50, 5
-NEGATIVES, NOISE_WORDS = 15, 64  # the weight of the noise, and how many words estimate it
+NEGATIVES, NOISE_WORDS = 15, 64  # the weight of the negative samples, and their number
 BATCH, STEPS, PASSES = 4096, 1200, 5  # at least so many steps, and so many passes over the words
 PRIOR_WEIGHT = 0.01  # any stronger, and documents settle on topics before those mean anything
 

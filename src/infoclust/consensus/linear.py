@@ -17,10 +17,10 @@ _OWN_SHARE = 0.25
 
 
 class LinearNetwork:
-    """Reads TF-IDF and perhaps embeddings. Its features are the probabilities of the clusters.
+    """Logistic regression on TF-IDF and optional embeddings. Its features are its probabilities.
 
-    With embeddings, those are mostly the neighbours' probabilities, since documents that lie
-    together seldom belong apart. Neighbours by words alone are too often wrong for that.
+    With embeddings, the probabilities are smoothed over each document's nearest neighbours, which
+    usually share its cluster. Neighbours found from words alone are too unreliable for that.
     """
 
     def __init__(self, uses_embeddings: bool) -> None:

@@ -14,18 +14,18 @@ from infoclust.text.corpus import Corpus
 
 WORD_SIZE, CONTEXT_SIZE, FEATURES = 100, 50, 200
 PIECE = 16  # words
-DROPOUT = 0.3  # the share of the features that each training example goes without
+DROPOUT = 0.3  # on the pooled features
 BATCH, PIECES_PER_EXAMPLE = 64, 8
-MAX_CHECKS, PATIENCE = 30, 3  # on the held-aside samples
+MAX_CHECKS, PATIENCE = 30, 3  # evaluations of the validation loss
 _PIECES_AT_ONCE = 1024
 
 
 class RCNN(nn.Module):
-    """Each word, with its left and right contexts, passes a tanh layer; h is the maximum of all.
+    """A tanh layer over each word and its left and right contexts, max-pooled into features h.
 
-    A long document is read in pieces, side by side, and its h is the mean of theirs. One maximum
-    over hundreds of words would tell what was mentioned, but not what was dwelt on. The word
-    vectors stay fixed: trained, they memorise the pseudo-labels.
+    A long document is split into short pieces, and its h is the mean of theirs. A single maximum
+    over hundreds of words would record which topics occur, but not how much of the text they take
+    up. The word vectors are frozen, because training them overfits the pseudo-labels.
     """
 
     def __init__(self, word_vectors: Floats, n_clusters: int) -> None:
@@ -64,14 +64,14 @@ class RecurrentNetwork:
 
     @torch.enable_grad()
     def fit(self, corpus: Corpus, targets: Ints, n_clusters: int) -> Self:
-        """Learn the `targets` that are not -1, until a held-aside tenth of them gains no more."""
+        """Train on the `targets` that are not -1, stopping early on a held-out tenth of them."""
         rng, documents = np.random.default_rng(corpus.seed), _pieces(corpus)
-        train, held = _hold_aside(targets, rng)
+        train, held = _validation_split(targets, rng)
         whole = [documents[row] for row in held]
         word_vectors = corpus.word_vectors(WORD_SIZE)
         with seeded(corpus.seed):
             model = RCNN(word_vectors, n_clusters)
-            generator = torch.Generator().set_state(torch.get_rng_state())  # carries on in private
+            generator = torch.Generator().set_state(torch.get_rng_state())  # a private copy
         optimizer = torch.optim.Adam(model.parameters(), 0.003, fused=True)
         truth, self.history = torch.tensor(targets).long(), list[float]()
 
@@ -115,13 +115,13 @@ def _pieces(corpus: Corpus) -> list[Ints]:
 
 
 def _crop(pieces: Ints, rng: np.random.Generator) -> Ints:
-    """Return a few of the pieces, less some words, so that no single word decides a document."""
+    """Augment a document: take a few of its pieces at random, and drop some of their words."""
     some = pieces[rng.permutation(len(pieces))[:PIECES_PER_EXAMPLE]]
     return np.asarray(some * (rng.random(some.shape) > 0.15))
 
 
-def _hold_aside(targets: Ints, rng: np.random.Generator) -> tuple[Ints, Ints]:
-    """Split off every tenth row of each cluster. If there are none, training rows stand in."""
+def _validation_split(targets: Ints, rng: np.random.Generator) -> tuple[Ints, Ints]:
+    """Hold out every tenth row of each cluster. If there is none, validate on the training rows."""
     rows = rng.permutation(np.flatnonzero(targets >= 0))
     rows = rows[np.argsort(targets[rows], kind="stable")]
     is_held = (np.arange(len(rows)) - np.searchsorted(targets[rows], targets[rows])) % 10 == 9

@@ -1,7 +1,8 @@
-"""Words that a document is about, whether or not it uses them.
+"""Document expansion: the words whose embeddings are nearest to a document's own.
 
-Counts and embeddings both tell a table of earnings from a story on earnings, so views made of them
-share that mistake. The words nearest a document's embedding name its subject and not its form.
+Both word counts and embeddings separate a table of earnings from an article on earnings, so views
+built on them make the same mistake. The nearest words describe a document's topic and not its form,
+whether or not it uses them.
 """
 
 import numpy as np

@@ -38,7 +38,7 @@ def _centered(rows: Floats) -> Floats:
 
 
 def _topical(corpus: Corpus, k: int) -> Bools:
-    """Mark the words to model. One like "yeah", too widespread for any cluster, is a stop word."""
+    """Mark the words to model, leaving out those like "yeah" that occur in too many documents."""
     is_rare = corpus.spread <= max(0.25, 1.5 / k, 50 / len(corpus.texts))
     return is_rare if is_rare.any() else ~is_rare
 

@@ -13,7 +13,7 @@ from scipy import sparse
 from infoclust._utils.arrays import sample_rows
 from infoclust._utils.threads import keeping_settings, one_blas_thread
 from infoclust._utils.types import Seed, Sparse
-from infoclust._utils.validation import check_choice, check_counts, warn_caller
+from infoclust._utils.validation import check_choice, check_positive_int, warn_caller
 from infoclust.documents import EMBEDDING_METHODS, METHODS
 from infoclust.documents.count_scores import by_answers, by_neighbors, by_words
 from infoclust.documents.preparation import Prepared
@@ -33,15 +33,20 @@ type Evidence = Literal["words", "embeddings", "answers"]
 
 @dataclass(frozen=True, eq=False)
 class Suggestion:
-    """The result of `suggest_n_clusters`.
+    """The result of `suggest_n_clusters`. Printing it shows a bar chart of the scores.
 
     Attributes
     ----------
-    n_clusters : the candidate with the highest score.
-    levels : up to three good numbers of clusters that lie far apart, from coarse to fine.
-    agreement : a Series of each candidate's score.
-    by_chance : the score at `n_clusters` after the documents' features were shuffled.
-    measures : a DataFrame of what each candidate's score is made of.
+    n_clusters : int
+        The candidate with the highest score.
+    levels : list of int
+        Up to three well-scoring numbers of clusters that lie far apart, from coarse to fine.
+    agreement : Series
+        The score of each candidate.
+    by_chance : float
+        The score at `n_clusters` after the documents' features were shuffled, as a baseline.
+    measures : DataFrame or None
+        The components of each candidate's score. It is None in results of the first release.
     """
 
     n_clusters: int
@@ -52,7 +57,7 @@ class Suggestion:
 
     @property
     def other_levels(self) -> list[int]:
-        """The good numbers of clusters that were not chosen."""
+        """The numbers in `levels` other than `n_clusters`."""
         return [k for k in self.levels if k != self.n_clusters]
 
     def __repr__(self) -> str:
@@ -78,19 +83,55 @@ def suggest_n_clusters(
     embeddings: ArrayLike | None = None,
     stop_words: StopWords = "auto",
 ) -> Suggestion:
-    """Find the numbers of clusters at which a sample of 4,000 distinct texts parts most clearly.
+    """Estimate the number of clusters in a set of documents, without labels.
 
-    Each candidate is scored by modularity * sqrt(stability * silhouette). Modularity is high if
-    neighbours share a cluster more often than by chance. Stability is high if random halves of the
-    documents give the same clusters. The silhouette is high if documents lie far nearer their own
-    cluster than the next. Several peaks mean subjects within subjects.
+    Each candidate is tried on a sample of at most 4,000 distinct documents, and gets the score::
+
+        modularity * sqrt(stability * silhouette)
+
+    Modularity is high if nearest neighbours share a cluster more often than by chance. Stability is
+    the adjusted Rand index with the clusters found from random halves of the documents. The
+    silhouette is high if documents lie much nearer to their own cluster than to the next. Several
+    peaks suggest topics with subtopics.
 
     Parameters
     ----------
-    candidates : the numbers to try; by default 2 to 500, while a cluster averages four texts.
-    method : "best" and "gemini" judge as above. The others load no model: they ask how far two
-        halves of a document's words point to the same cluster.
-    random_state, embedder, embeddings, stop_words : as in `cluster_documents`.
+    texts : iterable of str
+        The documents. None and NaN count as blank.
+    candidates : iterable of int, default=None
+        The numbers of clusters to try. None tries a grid from 2 to 500, as far as the average
+        cluster keeps four documents.
+    random_state : int, Generator, RandomState or None, default=0
+        The seed.
+    method : {"best", "fast", "consensus", "kl", "generative", "gemini"}, default="best"
+        The method of `cluster_documents` for which the number is meant. "best" and "gemini" use the
+        score above. The others load no model, and score how often two random halves of a document's
+        words point to the same cluster.
+    embedder : str, Path or object, default=None
+        The sentence model, as in `cluster_documents`.
+    embeddings : array-like of shape (n_documents, n_dimensions), default=None
+        Your own embeddings, as in `cluster_documents`.
+    stop_words : {"auto", "english"}, list of str or None, default="auto"
+        The words to ignore. "auto" detects the languages of the texts and takes their stop words,
+        "english" takes those of English, and None ignores no word.
+
+    Returns
+    -------
+    Suggestion
+        The best candidate as `n_clusters`, other good ones as `levels`, and all the scores.
+
+    Warns
+    -----
+    UserWarning
+        If shuffled documents score nearly as well, so that the estimate means little.
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> topics = ["cat dog fur paw pet vet", "bank loan debt cash fee tax", "rain sun fog ice wind"]
+    >>> texts = [" ".join(rng.choice(words.split(), 12)) for words in topics * 30]
+    >>> suggest_n_clusters(texts, method="fast").n_clusters
+    3
     """
     check_choice("method", method, METHODS)
     corpus = Prepared.of(texts, method, random_state, embedder, embeddings, stop_words).corpus
@@ -105,7 +146,7 @@ def check_n_clusters(n_clusters: object) -> None:
     if isinstance(n_clusters, str):
         check_choice("n_clusters, if it is a string,", n_clusters, ["auto"])
     else:
-        check_counts(n_clusters=n_clusters)
+        check_positive_int(n_clusters=n_clusters)
 
 
 def evidence_of(method: str) -> Evidence:
@@ -129,7 +170,7 @@ def choose_n_clusters(
         most = min(n / _SMALLEST_MEAN_SIZE, _MOST_ANSWERS if evidence == "answers" else n)
         candidates = [k for k in CANDIDATES if k <= max(2, most)]
     for k in (candidates := list(candidates)):
-        check_counts(candidate=k)
+        check_positive_int(candidate=k)
     if not candidates or min(candidates) < 2 or max(candidates) >= n:
         raise ValueError(
             f"Each candidate must be at least 2, and below the {n} distinct, readable documents; "

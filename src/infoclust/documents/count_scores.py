@@ -1,4 +1,4 @@
-"""How well a corpus parts into each number of clusters, judged without labels."""
+"""Scores for each candidate number of clusters, computed without labels."""
 
 from functools import partial
 
@@ -16,7 +16,7 @@ from infoclust.documents.graph import Graph, WardStarts, cluster_means, nearest_
 from infoclust.kl.clustering import KLClustering
 
 _NEIGHBORS, _HALVES, _K_MEANS_STEPS = 14, 3, 2
-_DEALS = 3  # how often each document's words are dealt into two halves
+_SPLITS = 3  # random splits of each document's words into two halves
 _PAST_THE_PEAK = 0.6  # of the best score so far
 
 
@@ -59,7 +59,7 @@ def by_words(counts: Sparse, candidates: list[int], seed: int) -> pd.DataFrame:
     for k in candidates:
         with ignoring(ConvergenceWarning):
             labels = KLClustering(k, n_init=2, max_iter=10, random_state=seed).fit_predict(counts)
-        kept = np.mean([reliability(counts, labels, seed + deal) for deal in range(_DEALS)])
+        kept = np.mean([reliability(counts, labels, seed + split) for split in range(_SPLITS)])
         found[k] = {"reliability": kept, "score": kept / np.log(k) ** 0.75}
         if k >= 50 and found[k]["score"] < _PAST_THE_PEAK * max(f["score"] for f in found.values()):
             break
@@ -80,7 +80,7 @@ def by_answers(vectors: Floats, candidates: list[int], seed: int) -> pd.DataFram
 
 
 def adjusted_rand(first: Ints, second: Ints) -> float:
-    """Return the adjusted Rand index, ten times sooner than scikit-learn, which checks more."""
+    """Return the adjusted Rand index. It skips scikit-learn's input checks, which dominate here."""
     together, in_first, in_second, pairs = (
         np.square(np.bincount(labels), dtype=float).sum() - len(labels)
         for labels in (first * (second.max() + 1) + second, first, second, 0 * first)

@@ -36,24 +36,33 @@ def describe_clusters(
     stop_words: StopWords = "auto",
     cache_dir: str | Path | None = None,
 ) -> DocumentClusters:
-    """Give names, a tree, a report and a classifier to clusters from any estimator or tool.
+    """Build the result of `cluster_documents` for cluster labels from any other estimator or tool.
+
+    The clusters get names, a tree, a report, and a classifier that assigns new documents.
 
     Parameters
     ----------
     texts : iterable of str
         The documents. One with nothing to read is left unassigned, whatever its label.
     labels : iterable
-        One for each text, by position, with at most 1,000 different ones. A missing value, -1, ""
-        and "unassigned" mean none. Labels that are not numbers become the clusters' names.
-    embedder, embeddings : optional
-        As in `cluster_documents`. Without either, only words are read, and nothing is downloaded.
-    stop_words, cache_dir : optional
-        As in `cluster_documents`.
+        A label for each text, with at most 1,000 different values. A missing value, -1, "" and
+        "unassigned" all mean no cluster. Unless all the labels are numbers, they become the
+        clusters' names.
+    embedder : str, Path or object, default=None
+        A sentence model, as in `cluster_documents`. Without this or `embeddings`, only words are
+        used, and nothing is downloaded.
+    embeddings : array-like of shape (n_documents, n_dimensions), default=None
+        Your own embeddings of the texts.
+    stop_words : {"auto", "english"}, list of str or None, default="auto"
+        The words to ignore. "auto" detects the languages of the texts and takes their stop words,
+        "english" takes those of English, and None ignores no word.
+    cache_dir : str or Path, default=None
+        A folder in which embeddings are cached, so that an interrupted run resumes.
 
     Returns
     -------
     DocumentClusters
-        Its clusters are numbered from the largest; `given_labels` says which is which.
+        The clusters, renumbered from the largest. `given_labels` maps them back to your labels.
 
     Examples
     --------

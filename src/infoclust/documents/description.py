@@ -68,7 +68,7 @@ class Description:
 
     @property
     def model(self) -> BaseEstimator:
-        """The fitted estimator or pipeline. It neither cleans texts nor knows of any edit."""
+        """The fitted estimator or pipeline. It does not clean texts, and edits do not change it."""
         return self._predictor.model
 
     @property
@@ -78,12 +78,12 @@ class Description:
 
     @property
     def texts(self) -> list[str] | None:
-        """The documents as they came, a missing one as ""; None after loading."""
+        """The original documents, with "" for a missing one. It is None after loading."""
         return self._documents.texts if self._documents else None
 
     @property
     def notes(self) -> list[str]:
-        """The caveats of the run: its warnings, and what it did not read."""
+        """The caveats of the run: its warnings, and counts of what was ignored."""
         lack = "nothing to read" if self.given_labels is None else "no label or nothing to read"
         counts = {
             "Recurring passages, such as greetings and footers, were ignored": len(
@@ -96,20 +96,28 @@ class Description:
 
     @keeping_settings()
     def points(self) -> Floats | None:
-        """Return vectors in which near documents are alike, or None without the texts.
+        """Return a vector for each document, such that similar documents are close together.
 
         Returns
         -------
-        ndarray of shape (documents, width) or None
-            Unit vectors: the embeddings, or the LSA for a method that reads words. The row of an
-            unassigned document is zero, and so is the LSA of one without a known word.
+        ndarray of shape (n_documents, n_dimensions) or None
+            Unit vectors: the embeddings, or the LSA vectors for a method that uses only words. The
+            row of an unassigned document is zero, and so is the LSA vector of one without a known
+            word. A loaded result returns None until `with_texts` is called.
         """
         if self._documents is None or self._space is None:
             return None
         return self._documents.corpus.expand(self._space.points(self._documents.corpus), 0)
 
     def summary(self) -> pd.DataFrame:
-        """Return one row for each cluster."""
+        """Return a table of the clusters.
+
+        Returns
+        -------
+        DataFrame
+            A row for each cluster, with its name, size, mean confidence, top words and the start of
+            a typical document. After `describe_clusters` it also has the given labels.
+        """
         starts = (" ".join(texts[0].split()) if texts else "" for texts in self.typical_documents)
         totals = np.bincount(self.labels - UNASSIGNED, self.confidence)[1:]
         columns = {
@@ -131,18 +139,19 @@ class Description:
         title: str | None = None,
         notes: Iterable[str] = (),
     ) -> None:
-        """Write one self-contained page on the clusters. It holds the texts.
+        """Write a self-contained HTML page for exploring the clusters. The page contains the texts.
 
         Parameters
         ----------
         path : str or Path
-            The HTML file.
-        group_by : DataFrame, Series or dict of columns, optional
-            Columns, such as dates or ratings, by which to break the clusters down. Each has a value
-            for every document.
-        title : str, optional
-        notes : iterable of str
-            Further caveats to show beside the result's own.
+            The HTML file to write.
+        group_by : DataFrame, Series or dict of array-like, default=None
+            Columns, such as dates or ratings, by which to break the clusters down. Each needs a
+            value for every document, in order.
+        title : str, default=None
+            The heading of the page. None gives "Clusters".
+        notes : iterable of str, default=()
+            Further caveats to show beside those of the result.
         """
         from infoclust.documents.page import result_page
 
@@ -154,7 +163,7 @@ class Description:
 
     @contextmanager
     def _writing(self, path: str | Path) -> Iterator[Path]:
-        """Write a file whole or not at all, for those who may read the texts' own file."""
+        """Write a file atomically, with no more permissions than the texts' own file has."""
         with replacing(Path(path).expanduser()) as unfinished:
             yield unfinished
             (self._documents.origin if self._documents else PRIVATE).restrict(unfinished)

@@ -10,7 +10,7 @@ import numpy as np
 
 from infoclust._utils.arrays import UNASSIGNED, UNASSIGNED_NAME, by_size, positions, rename
 from infoclust._utils.types import Ints
-from infoclust._utils.validation import check_counts, noting_warnings
+from infoclust._utils.validation import check_positive_int, noting_warnings
 from infoclust.documents.fitting import fit_method
 from infoclust.documents.predictor import Predictor, Split
 from infoclust.documents.preparation import Prepared
@@ -46,7 +46,7 @@ def merged(result: "Result", clusters: Iterable[Cluster] | Iterable[Iterable[Clu
 
 def cut(result: "Result", n_clusters: int) -> "Result":
     """Do the work of `DocumentClusters.cut`."""
-    check_counts(n_clusters=n_clusters)
+    check_positive_int(n_clusters=n_clusters)
     if n_clusters > len(result.names):
         raise ValueError(
             f"Cannot cut {len(result.names)} clusters into {n_clusters}: a cut only merges. "
@@ -84,28 +84,28 @@ def split(
         raise ValueError(f"Cluster {t} has {n} distinct documents, too few for {n_parts} parts.")
     with noting_warnings() as warnings:
         fit = fit_method(space.method, members, n_parts)
-    parts, found, sureness = Predictor.of(members, fit)
+    parts, found, part_confidence = Predictor.of(members, fit)
     if found.max() == 0:
         raise ValueError(f"The documents of cluster {t} are too much alike to be split.")
 
-    places = np.r_[t, k : k + found.max()]
+    part_labels = np.r_[t, k : k + found.max()]
     is_moved = members.inverse_indices != UNASSIGNED
-    labels = np.where(is_moved, members.expand(places[found]), result.labels)
+    labels = np.where(is_moved, members.expand(part_labels[found]), result.labels)
     order = by_size(labels)
     numbers, parents = positions(order, len(order)), np.where(order < k, order, t)
     labels = rename(labels, numbers)
     profiles = Profiles.of(corpus, labels[corpus.first_indices], space.uses_embeddings)
     kept = {new: result.names[old] for new, old in enumerate(parents) if old != t}
-    own = {int(numbers[places[part]]): name for part, name in parts.cluster_names(fit).items()}
+    own = {int(numbers[part_labels[part]]): name for part, name in parts.cluster_names(fit).items()}
     names, titles = profiles.names(kept | own), _titles(result)
     if titles[t]:
-        own = {new: f"{titles[t]}: {names[new]}" for new in numbers[places]}
+        own = {new: f"{titles[t]}: {names[new]}" for new in numbers[part_labels]}
         names = profiles.names(kept | own)
-    step = Split(t, parts.renumbered(places), numbers)
+    step = Split(t, parts.renumbered(part_labels), numbers)
     return replace(
         result,
         labels=labels,
-        confidence=np.minimum(result.confidence, members.expand(sureness, 1)),
+        confidence=np.minimum(result.confidence, members.expand(part_confidence, 1)),
         names=names,
         top_words=profiles.top_words(),
         typical_documents=typical_documents(documents, labels[corpus.first_indices]),

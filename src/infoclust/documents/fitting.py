@@ -52,7 +52,7 @@ def embedding_step(embedder: Embedder | None) -> FunctionTransformer:
 
 
 def _fit_with_repeats(method: str, corpus: Corpus, k: int, cache_dir: str | Path | None) -> Fit:
-    """Fit one of the methods to which a repeated text weighs more."""
+    """Fit one of the methods that weigh a text by its number of duplicates."""
     model: BaseEstimator
     rows = corpus.inverse_indices[corpus.inverse_indices != UNASSIGNED]
     first, seed = np.unique(rows, return_index=True)[1], corpus.seed

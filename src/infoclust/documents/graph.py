@@ -36,13 +36,16 @@ class Projection:
 
 @dataclass(frozen=True)
 class Graph:
-    """Documents, each linked to its nearest neighbours.
+    """The nearest-neighbour graph of a corpus.
 
     Attributes
     ----------
-    points : (documents, width) the unit vectors by which neighbours are found.
-    links : (documents, documents) symmetric weights, 1 / sqrt(rank) from either end.
-    features : (documents, width) unit vectors, stretched where neighbours are alike.
+    points : ndarray of shape (n_documents, n_dimensions)
+        The unit vectors by which neighbours are found.
+    links : sparse array of shape (n_documents, n_documents)
+        The symmetric edge weights, to which each end adds in proportion to 1 / sqrt(rank).
+    features : ndarray of shape (n_documents, n_components)
+        Unit vectors, whitened by the covariance of the differences between neighbours.
     """
 
     points: Floats
@@ -133,9 +136,10 @@ def rank_weights(n_rows: int, count: int) -> Floats:
 
 
 def whitening(scatter: Floats, shrinkage: float) -> Floats:
-    """Return the matrix that shrinks each direction by how much `scatter` it has.
+    """Return the whitening matrix of a `scatter` matrix.
 
-    `shrinkage` adds that multiple of the mean scatter to every direction, so that none blows up.
+    `shrinkage` times the mean eigenvalue is added to every eigenvalue, so that directions of low
+    variance are not amplified without bound.
     """
     values, vectors = np.linalg.eigh(scatter.astype(np.float64))
     values = values.clip(0)  # rounding can leave a small negative one

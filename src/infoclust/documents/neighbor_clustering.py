@@ -16,7 +16,12 @@ from infoclust._utils.arrays import by_size, number_by_size, positions, sample_r
 from infoclust._utils.k_means import k_means
 from infoclust._utils.threads import ignoring, in_threads, keeping_settings, one_blas_thread
 from infoclust._utils.types import Floats, Ints, Seed, Sparse
-from infoclust._utils.validation import check_enough_rows, check_texts, draw_seed, warn_of_fewer
+from infoclust._utils.validation import (
+    check_enough_rows,
+    check_texts,
+    draw_seed,
+    warn_if_fewer_clusters,
+)
 from infoclust.consensus.agreement import reliability, trusted
 from infoclust.documents.cluster_count import check_n_clusters, choose_n_clusters
 from infoclust.documents.graph import Graph, WardStarts
@@ -36,32 +41,48 @@ _FEWEST_NEIGHBORS, _MOST_NEIGHBORS = 8, 30
 
 @dataclass(eq=False, repr=False)
 class NeighborClustering(ClusterMixin, BaseEstimator):
-    """Cluster documents by their embeddings, their neighbours' embeddings and their words.
+    """Cluster documents by their sentence embeddings, their nearest neighbours and their words.
 
-    1. Each document is linked to those whose sentence embeddings are nearest.
-    2. Its features, the embedding and its LSA, are averaged over those neighbours. Directions in
-       which neighbours differ, such as style, are shrunk first.
-    3. Ward's method and k-means each make first clusters.
-    4. In turns, the clusters teach which directions and which words tell them apart, and each
-       document moves to the cluster that suits its features and its words best.
-    5. The run is kept in which a document's cluster says most about its neighbour's.
+    This is the default method of `cluster_documents`. It has five steps:
 
-    In a language that the multilingual model lacks, words alone take over if they do far better.
-    Repeated documents count once. A blank or a stock non-answer gets label -1, and has no effect on
-    the fit. A fitted model holds the embeddings of up to 15,000 documents, but no text.
+    1. Build the nearest-neighbour graph of the sentence embeddings.
+    2. Concatenate each embedding with the document's LSA vector, shrink the directions in which
+       neighbours differ, and average the result over the graph.
+    3. Make initial clusterings with Ward's method and, for up to 40 clusters, with k-means.
+    4. Refine each by expectation-maximisation, with linear discriminant analysis on the features
+       and naive Bayes on the words.
+    5. Keep the run with the highest mutual information between the clusters of neighbours.
+
+    For a language on which the multilingual model was not trained, the words alone are used if they
+    give far more reliable clusters. Duplicate documents count once. A blank document, or a
+    placeholder such as "n/a", gets the label -1 and has no effect on the fit. The model is fitted
+    on a sample if there are over 15,000 documents. It stores their embeddings, but no text.
 
     Parameters
     ----------
-    n_clusters : how many clusters to make, or "auto" for what `suggest_n_clusters` finds.
-    embedder, stop_words, cache_dir : as in `cluster_documents`.
-    random_state : the seed of the LSA, and of the samples that large corpora need.
+    n_clusters : int or "auto", default="auto"
+        The number of clusters. "auto" chooses it as `suggest_n_clusters` does.
+    embedder : str, Path or object, default=None
+        The name or folder of a sentence model, or an object with an `encode` or `transform` method.
+        None takes an English or a multilingual model, according to the languages of the texts.
+    stop_words : {"auto", "english"}, list of str or None, default="auto"
+        The words to ignore. "auto" detects the languages of the texts and takes their stop words,
+        "english" takes those of English, and None ignores no word.
+    cache_dir : str or Path, default=None
+        A folder in which embeddings are cached, so that an interrupted run resumes.
+    random_state : int, Generator, RandomState or None, default=0
+        The seed of the LSA, of k-means, and of the samples that large corpora need.
 
     Attributes
     ----------
-    labels_ : (documents,) the cluster of each document, numbered from the largest.
-    confidence_ : (documents,) from 0 to 1; it ranks documents, and is not calibrated.
-    n_clusters_ : the number of clusters found.
-    suggestion_ : with "auto", the evidence for that number; else None.
+    labels_ : ndarray of shape (n_documents,)
+        The cluster of each document, or -1. Clusters are numbered from the largest.
+    confidence_ : ndarray of shape (n_documents,)
+        A score from 0 to 1 that ranks the documents. It is not a calibrated probability.
+    n_clusters_ : int
+        The number of clusters found.
+    suggestion_ : Suggestion or None
+        With "auto", the scores from which the number of clusters was chosen.
 
     Examples
     --------
@@ -81,7 +102,22 @@ class NeighborClustering(ClusterMixin, BaseEstimator):
     def fit(
         self, texts: Iterable[str], y: None = None, *, embeddings: ArrayLike | None = None
     ) -> Self:
-        """Cluster `texts`. Their `embeddings`, if you have them, replace the embedder's."""
+        """Embed and cluster the documents.
+
+        Parameters
+        ----------
+        texts : iterable of str
+            The documents.
+        y : None, default=None
+            Ignored. It is there so that the estimator fits into pipelines.
+        embeddings : array-like of shape (n_documents, n_dimensions), default=None
+            Your own embeddings, so that no model is run.
+
+        Returns
+        -------
+        Self
+            The fitted estimator.
+        """
         check_n_clusters(self.n_clusters)
         texts, seed = check_texts(texts), draw_seed(self.random_state)
         check_enough_rows(len(texts), 1 if isinstance(self.n_clusters, str) else self.n_clusters)
@@ -92,7 +128,18 @@ class NeighborClustering(ClusterMixin, BaseEstimator):
 
     @one_blas_thread()
     def fit_corpus(self, corpus: Corpus) -> Self:
-        """Do the work of `fit`, on texts that are already counted and embedded."""
+        """Fit on a prepared corpus, so that `cluster_documents` need not embed the texts twice.
+
+        Parameters
+        ----------
+        corpus : Corpus
+            The counted and embedded documents.
+
+        Returns
+        -------
+        Self
+            The fitted estimator.
+        """
         self.suggestion_, wanted = None, self.n_clusters
         if isinstance(wanted, str):
             self.suggestion_ = choose_n_clusters(corpus, "embeddings")
@@ -117,12 +164,27 @@ class NeighborClustering(ClusterMixin, BaseEstimator):
         self._used = by_size(corpus.expand(found))
         self.labels_ = corpus.expand(positions(self._used, k)[found])
         self.confidence_, self.n_clusters_ = corpus.expand(confidence, 0), len(self._used)
-        warn_of_fewer(self.n_clusters_, wanted, f"the {n} distinct documents part no further")
+        warn_if_fewer_clusters(
+            self.n_clusters_, wanted, f"the {n} distinct documents part no further"
+        )
         return self
 
     @keeping_settings()
     def predict(self, texts: Iterable[str], *, embeddings: ArrayLike | None = None) -> Ints:
-        """Assign new documents, each on its own."""
+        """Assign new documents to the fitted clusters, each independently of the others.
+
+        Parameters
+        ----------
+        texts : iterable of str
+            The documents.
+        embeddings : array-like of shape (n_documents, n_dimensions), default=None
+            Their embeddings. They are required if `fit` had embeddings and no embedder.
+
+        Returns
+        -------
+        ndarray of shape (n_documents,)
+            The cluster of each document, or -1 if it has nothing to read.
+        """
         check_is_fitted(self, "labels_")
         texts = check_texts(texts)
         vectors = None if embeddings is None else check_embeddings(embeddings, len(texts))
@@ -130,12 +192,25 @@ class NeighborClustering(ClusterMixin, BaseEstimator):
         return corpus.expand(self.classify(corpus)[0]) if corpus.texts else corpus.inverse_indices
 
     def classify(self, corpus: Corpus) -> tuple[Ints, Floats]:
-        """Return the cluster and the confidence of each text of a corpus."""
+        """Assign the documents of a prepared corpus, as a result of `cluster_documents` does.
+
+        Parameters
+        ----------
+        corpus : Corpus
+            The distinct documents.
+
+        Returns
+        -------
+        labels : ndarray of shape (n_documents,)
+            The cluster of each document.
+        confidence : ndarray of shape (n_documents,)
+            From 0 to 1, how far the best cluster's score is ahead of the second best.
+        """
         return self._classify(corpus.read_by(self._vectorizer), self._used)
 
     @property
     def uses_embeddings_(self) -> bool:
-        """False if words alone took over."""
+        """Whether the fitted model uses embeddings. It is False if it fell back on words alone."""
         return len(self._classifier.projection.centers) > 1
 
     def _classify(self, corpus: Corpus, clusters: Ints) -> tuple[Ints, Floats]:
@@ -150,7 +225,7 @@ class NeighborClustering(ClusterMixin, BaseEstimator):
 
 
 def _best_run(graph: Graph, counts: Sparse, k: int, seed: int) -> tuple[Classifier, Ints]:
-    """Refine a few different starts, and keep the one that says most about the neighbours."""
+    """Refine several initialisations; keep the one whose labels best predict the neighbours'."""
     smooth = graph.smoothed(graph.features)
     sample = sample_rows(len(smooth), max(_WARD_ROWS, 2 * k), np.random.default_rng(seed))
 

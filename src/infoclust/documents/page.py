@@ -48,16 +48,30 @@ def result_frame(result: "DocumentClusters") -> str:
 def write_report(
     result: "DocumentClusters", texts: Iterable[str], path: str | Path, title: str = _TITLE
 ) -> None:
-    """Write the page of `result.report`, for a result whose texts you hold apart from it.
+    """Write the page of `DocumentClusters.report`, for a result whose texts you keep separately.
 
     Parameters
     ----------
     result : DocumentClusters
+        The clusters.
     texts : iterable of str
-        The documents that were clustered. If this is what `find_texts` returned, those who may
-        read the input may read the page. Otherwise only its owner may.
+        The documents that were clustered. If this is the Series from `find_texts`, the page gets no
+        more permissions than the input file has. Otherwise only its owner may read it.
     path : str or Path
-    title : str
+        The HTML file to write.
+    title : str, default="Clusters"
+        The heading of the page.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from infoclust import cluster_documents
+    >>> texts = ["cat purrs", "cat naps", "my cat purrs", "shares rose", "shares fell"]
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     page = Path(folder, "clusters.html")
+    ...     write_report(cluster_documents(texts, 2, method="fast"), texts, page)
+    ...     print("shares rose" in page.read_text("utf-8"))
+    True
     """
     origin = Origin.marked_on(texts) or PRIVATE
     texts = [text if isinstance(text, str) else "" for text in texts]

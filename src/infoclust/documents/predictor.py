@@ -125,9 +125,9 @@ class Predictor:
         labels = rename(labels, self.clusters)
         for split in self.splits:
             (rows,) = np.nonzero(labels == split.cluster)
-            parts, sureness = split.parts.classify(corpus.rows(rows))
+            parts, part_confidence = split.parts.classify(corpus.rows(rows))
             labels[rows] = np.where(parts == UNASSIGNED, split.cluster, parts)
-            confidence[rows] = np.minimum(confidence[rows], sureness)
+            confidence[rows] = np.minimum(confidence[rows], part_confidence)
             labels = rename(labels, split.clusters)
         return labels, confidence
 

@@ -1,4 +1,4 @@
-"""What each cluster's documents say: its top words, name, typical documents and kin."""
+"""Describe each cluster by its top words, a name, typical documents and its place in a tree."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -13,12 +13,12 @@ from infoclust._utils.arrays import UNASSIGNED_NAME, sample_rows
 from infoclust._utils.types import Floats, Ints, Sparse, Strings
 from infoclust.documents.preparation import Prepared
 from infoclust.documents.tree import merge_tree, nearby_documents
-from infoclust.kl.information import cluster_joint, telling_columns
+from infoclust.kl.information import cluster_joint, distinctive_columns
 from infoclust.text.corpus import Corpus
 from infoclust.text.phrases import Phrase, phrases, spell
 
 TOP_WORDS, TYPICAL = 10, 3
-_CANDIDATES = 30  # telling words from which a name is built
+_CANDIDATES = 30  # top words from which a name is built
 _NAME_WORDS = 3  # a name stops growing once it has so many
 _TEXTS_READ, _CHARACTERS_READ, _PHRASES_KEPT = 80, 400, 400  # for the phrases of one cluster
 _LEAST_SHARE = 0.25  # of the texts that hold a word, for a longer phrase to stand in for it
@@ -77,9 +77,9 @@ class Profiles:
         return merge_tree(table, table.sum(1) + 1e-9 if self.sizes is None else self.sizes)
 
     def top_words(self) -> list[list[str]]:
-        """Return each cluster's most telling words: frequent in it, and rarer outside."""
-        telling = telling_columns(self.table.toarray(), TOP_WORDS)
-        return [self.words[columns].tolist() for columns in telling]
+        """Return the words that are frequent in each cluster and less frequent outside it."""
+        tops = distinctive_columns(self.table.toarray(), TOP_WORDS)
+        return [self.words[columns].tolist() for columns in tops]
 
     def names(self, fixed: dict[int, str] | None = None) -> list[str]:
         """Return a different name for each cluster. The clusters in `fixed` keep theirs.
@@ -94,7 +94,7 @@ class Profiles:
         for t in (t for t in range(len(self.phrases)) if t not in names):
             ranked = self.words[_distinctive(self.table[[t]].toarray()[0], totals)].tolist()
             parts, size = list[str](), 0
-            for phrase in _telling_phrases(ranked, self.phrases[t], vocabulary):
+            for phrase in _name_phrases(ranked, self.phrases[t], vocabulary):
                 if size >= _NAME_WORDS and frozenset(parts) not in taken:
                     break
                 parts.append(spell(phrase))
@@ -130,10 +130,10 @@ def _distinctive(own: Floats, totals: Floats) -> Ints:
     return columns[np.lexsort((-inside, -scores.round(12)))[:_CANDIDATES]]
 
 
-def _telling_phrases(
+def _name_phrases(
     ranked: list[str], counts: dict[Phrase, float], vocabulary: set[str]
 ) -> list[Phrase]:
-    """Grow each telling word into the phrase that it often stands in. No word is used twice."""
+    """Extend each ranked word to a phrase in which it often occurs. No word is used twice."""
     found, used, dull = list[Phrase](), set[str](), vocabulary.difference(ranked)
     for word in [word for word in ranked if not _WEAK.fullmatch(word)] or ranked:
         least = _LEAST_SHARE * counts.get((word,), np.inf)

@@ -36,28 +36,49 @@ def cluster_documents(
     stop_words: StopWords = "auto",
     cache_dir: str | Path | None = None,
 ) -> DocumentClusters:
-    """Cluster `texts`, and describe the clusters.
+    """Cluster documents, and name and describe the clusters.
 
-    Markup, links and recurring greetings or footers are ignored. A blank, a missing value,
-    punctuation alone or a stock non-answer such as "n/a" is left unassigned, with the label -1.
+    Markup and links are ignored, and so are recurring greetings and footers unless `by` is given. A
+    document with nothing to read is left unassigned, with the label -1: that is a blank, a missing
+    value, punctuation alone, or a placeholder such as "n/a".
 
     Parameters
     ----------
-    n_clusters : how many clusters to make, or "auto" for what `suggest_n_clusters` finds.
-    method : "best" is `NeighborClustering`, which downloads a sentence model. "fast" needs no
-        model. The others are the course's methods at their defaults: "kl", "generative", "gemini"
-        (on sentence embeddings) and "consensus" (the paper's LSA, LDA and RCNN).
-    random_state : the seed.
-    by : a question, such as "Is the customer pleased?". A language model answers it for each
-        document, and the clusters are made of those answers and named by them.
-    answers : with `by`, the categories to choose from. They are then the clusters.
-    model : with `by`, the language model's name or folder. None is google/flan-t5-base.
-    embedder : for "best" and "gemini": a sentence model's name or folder, or an object with
-        `encode` or `transform`. None takes an English or a multilingual model, as the texts need.
-    embeddings : for the same methods, a (texts, width) array of your own to use instead.
-    stop_words : words to ignore. "auto" takes the function words of the languages that it finds,
-        and "english" those of English. Or give a list of your own, or None.
-    cache_dir : where embeddings and scores are kept as they come, so that a stopped run can resume.
+    texts : iterable of str
+        The documents. None and NaN count as blank.
+    n_clusters : int or "auto", default="auto"
+        The number of clusters. "auto" chooses it from the data; see `suggest_n_clusters`.
+    method : {"best", "fast", "consensus", "kl", "generative", "gemini"}, default="best"
+        The algorithm. "best" is `NeighborClustering`, which downloads a sentence model. "fast" is a
+        consensus of KL clustering and LSA, and needs no model. The others are the methods of the
+        course at their defaults: `ConsensusClustering`, `KLClustering`, `GenerativeClustering`, and
+        `GeminiClustering` on sentence embeddings.
+    random_state : int, Generator, RandomState or None, default=0
+        The seed.
+    by : str, default=None
+        A question, such as "Is the customer pleased?". A language model answers it for each
+        document, and the documents are clustered and named by those answers.
+    answers : list of str, default=None
+        With `by`, the answers to choose from. Each one that the model chooses becomes a cluster.
+    model : str or Path, default=None
+        With `by`, the name or folder of the language model. None takes "google/flan-t5-base".
+    embedder : str, Path or object, default=None
+        For "best" and "gemini", the name or folder of a sentence model, or an object with an
+        `encode` or `transform` method. None takes an English or a multilingual model, according to
+        the languages of the texts.
+    embeddings : array-like of shape (n_documents, n_dimensions), default=None
+        For the same two methods, your own embeddings, so that no model is run.
+    stop_words : {"auto", "english"}, list of str or None, default="auto"
+        The words to ignore. "auto" detects the languages of the texts and takes their stop words,
+        "english" takes those of English, and None ignores no word.
+    cache_dir : str or Path, default=None
+        A folder in which embeddings and scores are cached, so that an interrupted run resumes.
+
+    Returns
+    -------
+    DocumentClusters
+        The `labels`, `names` and `sizes` of the clusters, with methods to summarise, edit and save
+        them, and to assign new documents.
 
     Examples
     --------

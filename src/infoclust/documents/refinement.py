@@ -1,4 +1,4 @@
-"""Improve clusters in turns: learn what tells them apart, then assign every document again."""
+"""Refine clusters by alternating between fitting a classifier and reassigning the documents."""
 
 from dataclasses import dataclass
 
@@ -25,10 +25,16 @@ class Classifier:
 
     Attributes
     ----------
-    points, neighborhoods : for each fitted document, its place and its neighbours' mean features.
-    stretch : (width, width) shrinks the directions in which a cluster's own documents differ.
-    centers : (clusters, width) the mean smoothed features.
-    log_probs : (words, clusters) log p(word | cluster).
+    points : ndarray of shape (n_documents, n_dimensions)
+        The unit vectors of the fitted documents, among which neighbours are found.
+    neighborhoods : ndarray of shape (n_documents, n_components)
+        The mean features of each fitted document's neighbours.
+    stretch : ndarray of shape (n_components, n_components)
+        The whitening matrix of the within-cluster covariance.
+    centers : ndarray of shape (n_clusters, n_components)
+        The mean smoothed features of each cluster.
+    log_probs : ndarray of shape (n_words, n_clusters)
+        The values of log p(word | cluster).
     """
 
     projection: Projection
@@ -82,7 +88,7 @@ def refine(graph: Graph, counts: Sparse, labels: Ints) -> tuple[Classifier, Ints
         table = cluster_joint(has_word, labels, k) + prior
         log_probs = np.log(table / table.sum(1, keepdims=True)).T.astype(np.float32, order="C")
         evidence = words @ log_probs
-        # A document must not vouch for itself, so its own words are taken out of its cluster's.
+        # Leave one out: a document's own words are removed from its cluster's counts.
         loss = words.data * np.log1p(-1 / table[labels[owners], words.indices])
         evidence[rows, labels] += np.bincount(owners, loss, len(rows))
 

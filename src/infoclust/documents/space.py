@@ -39,7 +39,7 @@ class Space:
         rows = sample_rows(len(corpus.texts), _MOST_ANCHORS, np.random.default_rng(0))
         if method != "fast":
             return cls(corpus.vectorizer, method, corpus.embeddings[rows].astype(np.float16))
-        # Rare words matter here, since it is mostly they that give a new subject away.
+        # Words outside the vocabulary are kept, since they are the main sign of a new topic.
         counts = corpus.vectorizer.counter.count_all(corpus.texts[row] for row in rows)
         return cls(corpus.vectorizer, method, sparse.csr_array(counts, dtype=np.float32))
 

@@ -27,12 +27,31 @@ class Clustering(Protocol):
 def find_texts(
     table: pd.DataFrame, text_column: str | None = None, *, all_rows: bool = False
 ) -> pd.Series:
-    """Return the documents as a named Series of strings, in which an empty cell is "".
+    """Return the column of a table that holds the documents.
 
-    Without `text_column` the choice must be evident: one column has far more text than any other,
-    or is alone in having a name such as "text". Further rows of the header, and rows of units or
-    totals, also give "", with a `FileNotice`. With `all_rows`, they are documents too.
+    Parameters
+    ----------
+    table : DataFrame
+        The table, as from `read_table`.
+    text_column : str, default=None
+        The name of the column. With None it must be evident: one column has far more text than any
+        other, or is alone in having a name such as "text".
+    all_rows : bool, default=False
+        Whether to treat every row as a document. By default, further header rows and rows of units
+        or totals become blank, with a `FileNotice` warning.
 
+    Returns
+    -------
+    Series
+        A string for each row of `table`, with "" for an empty cell. It has the column's name.
+
+    Raises
+    ------
+    ValueError
+        If the column does not exist, or is not named and not evident.
+
+    Examples
+    --------
     >>> find_texts(pd.DataFrame({"id": [1, 2], "note": ["a cat naps here all day", None]})).tolist()
     ['a cat naps here all day', '']
     """
@@ -81,7 +100,7 @@ def named_column(table: pd.DataFrame, name: str) -> int:
 
 
 def _evident_column(table: pd.DataFrame) -> int:
-    """Find the column with most text, unless a sparser one has longer texts or a telling name."""
+    """Find the column with most text, unless a sparser one has longer texts or a fitting name."""
     texts = [
         [c for c in cells if isinstance(c, str) and not is_blank(c)] for _, cells in table.items()
     ]

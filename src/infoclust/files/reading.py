@@ -31,24 +31,58 @@ def read_table(
     quotes: bool | None = None,
     has_column: str | None = None,
 ) -> pd.DataFrame:
-    """Read a file or a folder as a DataFrame.
-
-    Whatever is passed over or guessed, such as a title or a blank line, is told in a `FileNotice`
-    warning. A file that can be read in two ways raises a ValueError, which names the option of
-    `infoclust cluster` that settles it: `--header-row 3` there is `header_row=3` here.
+    """Read a file or a folder as a DataFrame, keeping each cell as it was saved.
 
     Parameters
     ----------
-    path : CSV or TSV, whose cells all stay text; a workbook; JSON Lines; Parquet; a .txt file,
-        which gives a `text` for each line; or a folder, which gives a `file` and a `text` for each
-        .txt, .md, .html, .pdf or .docx file at any depth. At most 500 MB, once unpacked.
-    sheet : which sheet to read, if a workbook has several.
-    encoding : that of text files, if it is not to be detected.
-    header_row : the line of the header in a CSV, a TSV or a sheet, counted from 1.
-    no_header : True if there is no header. The columns are then called "1", "2" and so on.
-    delimiter : the character between cells, or "tab", or "none" if each line is one text.
-    quotes : True if quotes enclose cells, and False if they are ordinary characters.
-    has_column : the name of a column. If the first row holds it, that row is the header.
+    path : str or Path
+        A CSV or TSV file, whose cells all stay text; an Excel or ODS workbook; a JSON Lines or
+        Parquet file; a .txt file, which gives a row with a "text" for each line; or a folder, which
+        gives a row with a "file" and a "text" for each .txt, .md, .html, .pdf or .docx file at any
+        depth. It may hold at most 500 MB once unpacked.
+    sheet : str, default=None
+        The sheet to read. It is needed if several sheets of a workbook hold data.
+    encoding : str, default=None
+        The encoding of text files. None detects it.
+    header_row : int, default=None
+        The line of the header in a CSV file, a TSV file or a sheet, counted from 1. None detects
+        it.
+    no_header : bool, default=False
+        Whether the table has no header. The columns are then named "1", "2" and so on.
+    delimiter : str, default=None
+        The character between cells, or "tab", or "none" if each line is one text. None detects it.
+    quotes : bool, default=None
+        True if quotation marks enclose cells, and False if they are ordinary characters. None
+        assumes that they enclose cells, but checks for stray ones that join rows.
+    has_column : str, default=None
+        The name of a column that is known to exist. If the first row contains it, that row is taken
+        as the header.
+
+    Returns
+    -------
+    DataFrame
+        The table. Its `attrs` record the input's permissions, which `write_table` respects.
+
+    Raises
+    ------
+    ValueError
+        If the file is damaged, too large or ambiguous. The message names the option of `infoclust
+        cluster` that settles an ambiguity: `--header-row 3` there is `header_row=3` here.
+
+    Warns
+    -----
+    FileNotice
+        For everything that was skipped or guessed, such as a title or a blank line.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = Path(folder, "notes.csv")
+    ...     _ = path.write_text("id;text\\n007;The cat purrs\\n008;Shares fell\\n")
+    ...     table = read_table(path)
+    >>> table.to_dict("list")
+    {'id': ['007', '008'], 'text': ['The cat purrs', 'Shares fell']}
     """
     path = Path(path).expanduser()
     suffix = path.suffix.lower()
@@ -104,7 +138,7 @@ def _parquet(path: Path) -> pd.DataFrame:
 
 
 def _json_lines(rows: list[Row]) -> pd.DataFrame:
-    records, mended = [], []
+    records, repaired = [], []
     for number, (line,) in rows:
         try:
             value = json.loads(str(line))
@@ -115,11 +149,11 @@ def _json_lines(rows: list[Row]) -> pd.DataFrame:
         written = json.dumps(value, ensure_ascii=False)
         if (whole := without_half_characters(written)) != written:
             value = json.loads(whole)
-            mended.append(number)
+            repaired.append(number)
         records.append(value if isinstance(value, dict) else {"text": value})
-    if mended:
+    if repaired:
         notify(
-            f"Put \ufffd for half a character, such as a cut emoji, in {counted(mended, 'line')}."
+            f"Put \ufffd for half a character, such as a cut emoji, in {counted(repaired, 'line')}."
         )
     check_size(0, cells=len(records) * len({key for record in records for key in record}))
     return pd.DataFrame(records, dtype=object)

@@ -1,4 +1,4 @@
-"""Write a table whole or not at all, so that its text stays text."""
+"""Write a table atomically, and so that spreadsheets do not run its text as formulas."""
 
 import io
 import json
@@ -46,21 +46,39 @@ def check_fits(table: pd.DataFrame, path: Path) -> None:
 def write_table(
     table: pd.DataFrame, path: str | Path, *, summary: pd.DataFrame | Sequence[pd.DataFrame] = ()
 ) -> int:
-    """Write a DataFrame as .csv, .tsv, .xlsx, .jsonl or .parquet, and count the marked cells.
+    """Write a DataFrame to a file, in the format that the file's extension names.
 
-    A spreadsheet program runs any cell of a .csv or .tsv that starts like a formula, so there such
-    a cell is marked with a leading apostrophe. The other formats need no mark.
+    A spreadsheet program runs any cell of a CSV or TSV file that starts like a formula, so such a
+    cell is escaped with a leading apostrophe. The other formats need no escape.
 
-    If `table` came from `read_table`, the file is no more readable than that input. If it came from
-    an .xlsx file and has only gained columns, an .xlsx file is that workbook with those columns.
+    If `table` came from `read_table`, the file gets no more permissions than that input has. If it
+    came from an .xlsx file and has only gained columns, an .xlsx output is a copy of that workbook
+    with the new columns added.
 
     Parameters
     ----------
     table : DataFrame
+        The table to write. Its index is not written.
     path : str or Path
-    summary : DataFrame or list of DataFrame, optional
+        A .csv, .tsv, .xlsx, .jsonl or .parquet file. An existing file is replaced only once the new
+        one is complete.
+    summary : DataFrame or list of DataFrame, default=()
         Tables such as `result.summary()`. An .xlsx file gets them, one under another, on a further
-        sheet called "cluster summary". The other formats have no place for them.
+        sheet named "cluster summary". The other formats ignore them.
+
+    Returns
+    -------
+    int
+        The number of cells that were escaped.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = Path(folder, "out.csv")
+    ...     n_escaped = write_table(pd.DataFrame({"id": ["007"], "cluster": [0]}), path)
+    ...     print(n_escaped, path.read_text().split())
+    0 ['id,cluster', '007,0']
     """
     path = Path(path).expanduser()
     check_fits(table, path)

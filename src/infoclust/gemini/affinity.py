@@ -15,18 +15,18 @@ from sklearn.utils import check_array, gen_batches
 
 from infoclust._utils.arrays import sample_rows
 from infoclust._utils.threads import keeping_settings
-from infoclust._utils.types import Floats, Ints, Matrix
-from infoclust._utils.validation import check_choice, check_counts
-from infoclust.gemini.columns import dense, moments, moved, offsets
-from infoclust.gemini.rows import Positions, Table
+from infoclust._utils.types import Floats, Ints, Matrix, MatrixLike
+from infoclust._utils.validation import check_choice, check_positive_int
+from infoclust.gemini.columns import dense, moments, offsets, shifted
+from infoclust.gemini.rows import Positions
 
 type Pairwise = Callable[..., Matrix]  # from (m, d) and (n, d) rows to an (m, n) matrix
-type Settings = Mapping[str, Any] | None
+type Params = Mapping[str, Any] | None
 
 GRAPH_NODES = 2000
 _BLOCK_ENTRIES = 2**22
-# Moving all rows alike changes no clustering under these. But scikit-learn computes them from
-# products of rows, where an offset swamps the differences.
+# Under these, translating the data changes no clustering. But scikit-learn computes them from dot
+# products, in which a large offset cancels the significant digits.
 _BY_PRODUCTS = ("linear", "rbf", "euclidean", "l2", "nan_euclidean")
 
 
@@ -68,7 +68,7 @@ def evaluate(function: Pairwise, first: Matrix, second: Matrix) -> Floats:
     return matrix
 
 
-def precomputed(matrix: Table, n_rows: int) -> Affinity:
+def precomputed(matrix: MatrixLike, n_rows: int) -> Affinity:
     """Check a matrix of affinities between `n_rows` rows."""
     matrix = check_array(matrix, accept_sparse="csr", dtype=np.float64, input_name="affinity")
     if matrix.shape != (n_rows, n_rows):
@@ -76,14 +76,14 @@ def precomputed(matrix: Table, n_rows: int) -> Affinity:
             f"A precomputed affinity must be square, ({n_rows}, {n_rows}), got {matrix.shape}. "
             "Pass it as X, or beside the features: fit(X, affinity=matrix)."
         )
-    probe = np.random.default_rng(0).random(n_rows)  # spares a transposed copy
+    probe = np.random.default_rng(0).random(n_rows)  # tests symmetry without a transposed copy
     product = matrix @ probe
     if np.abs(product - probe @ matrix).max() > 1e-5 * np.abs(product).max():
         raise ValueError("A precomputed affinity must be symmetric: use (M + M.T) / 2.")
     return Affinity(sparse.csr_array(matrix) if sparse.issparse(matrix) else matrix, None)
 
 
-def precomputed_gram(matrix: Table, n_rows: int) -> Affinity:
+def precomputed_gram(matrix: MatrixLike, n_rows: int) -> Affinity:
     """Check a Gram matrix. One of distances would make every MMD zero."""
     gram = precomputed(matrix, n_rows)
     if not gram.data.diagonal().any() and gram.data.sum() > 0:
@@ -94,7 +94,7 @@ def precomputed_gram(matrix: Table, n_rows: int) -> Affinity:
     return gram
 
 
-def kernel_function(kernel: str | Pairwise, settings: Settings, X: Matrix) -> Pairwise:
+def kernel_function(kernel: str | Pairwise, settings: Params, X: Matrix) -> Pairwise:
     """Return a scikit-learn kernel, or a callable, with its settings.
 
     An unset gamma follows the spread of `X`. On standardised data it is scikit-learn's 1 / d.
@@ -117,7 +117,7 @@ def nystroem_basis(gram: Floats) -> Floats:
     return np.asarray(vectors[:, kept] / np.sqrt(values[kept]) if kept.any() else 0 * vectors)
 
 
-def cost_affinity(metric: str | Pairwise, settings: Settings, X: Matrix) -> Affinity:
+def cost_affinity(metric: str | Pairwise, settings: Params, X: Matrix) -> Affinity:
     """Return the costs under a scikit-learn metric, a callable or "geodesic"."""
     settings = dict(settings or {})
     if callable(metric):
@@ -129,21 +129,41 @@ def cost_affinity(metric: str | Pairwise, settings: Settings, X: Matrix) -> Affi
 
 
 @keeping_settings()
-def geodesic_distances(X: Table, n_neighbors: int = 10) -> Floats:
-    """Return the lengths of the shortest paths between rows, stepping only between neighbours.
+def geodesic_distances(X: MatrixLike, n_neighbors: int = 10) -> Floats:
+    """Return the lengths of the shortest paths between samples in their nearest-neighbour graph.
 
-    Two rows are neighbours if either is among the other's `n_neighbors` nearest. Rows that no path
-    joins are twice the longest path apart, plus their straight distance.
+    Two samples are joined by an edge, of their Euclidean distance, if either is among the other's
+    nearest neighbours. Samples that no path connects are given twice the longest path's length plus
+    their Euclidean distance, so that every entry is finite.
 
+    Parameters
+    ----------
+    X : array-like or sparse matrix of shape (n_samples, n_features)
+        The samples.
+    n_neighbors : int, default=10
+        The number of neighbours of each sample.
+
+    Returns
+    -------
+    ndarray of shape (n_samples, n_samples)
+        The symmetric matrix of distances.
+
+    References
+    ----------
+    J. Tenenbaum, V. de Silva and J. Langford, "A global geometric framework for nonlinear
+    dimensionality reduction", Science, 2000. https://doi.org/10.1126/science.290.5500.2319
+
+    Examples
+    --------
     >>> corner = [[0, 0], [3, 0], [3, 4]]
     >>> geodesic_distances(corner, n_neighbors=1)[0].tolist()
     [0.0, 3.0, 7.0]
     """
-    check_counts(n_neighbors=n_neighbors)
+    check_positive_int(n_neighbors=n_neighbors)
     X = check_array(X, accept_sparse="csr", dtype=np.float64)
     if X.shape[0] == 1:
         return np.zeros((1, 1))
-    X = moved(X, offsets(X))
+    X = shifted(X, offsets(X))
     graph = kneighbors_graph(X, min(n_neighbors, X.shape[0] - 1), mode="distance")
     paths: Floats = shortest_path(graph, method="D", directed=False)
     if (apart := np.isinf(paths)).any():
@@ -152,8 +172,8 @@ def geodesic_distances(X: Table, n_neighbors: int = 10) -> Floats:
 
 
 def _geodesic(X: Matrix, n_neighbors: int = 10) -> Affinity:
-    """Build one graph for all batches. Rows that it has no room for join their nearest node."""
-    n, X = X.shape[0], moved(X, offsets(X))
+    """Build one graph for all batches. Rows beyond `GRAPH_NODES` join their nearest node."""
+    n, X = X.shape[0], shifted(X, offsets(X))
     nodes = sample_rows(n, GRAPH_NODES, np.random.default_rng(0))
     paths = geodesic_distances(X[nodes], n_neighbors)
     if len(nodes) == n:
@@ -168,12 +188,14 @@ def _geodesic(X: Matrix, n_neighbors: int = 10) -> Affinity:
 
 
 def _without_offsets(name: str, function: Pairwise, X: Matrix) -> Pairwise:
-    """Make a kernel or a metric measure from the middle of `X`, if it has to and may."""
+    """Subtract large column offsets before a kernel or metric that would lose precision to them."""
     if name in _BY_PRODUCTS and (origin := offsets(X)).any():
         return partial(_from_origin, function, origin)
     return function
 
 
 def _from_origin(function: Pairwise, origin: Floats, first: Matrix, second: Matrix) -> Matrix:
-    rows = moved(first, origin)  # given the same array twice, scikit-learn makes the diagonal exact
-    return function(rows, rows if second is first else moved(second, origin))
+    rows = shifted(
+        first, origin
+    )  # given the same array twice, scikit-learn makes the diagonal exact
+    return function(rows, rows if second is first else shifted(second, origin))

@@ -1,4 +1,4 @@
-"""The data's columns: their spread, large offsets, and values far from all the others."""
+"""Column statistics that are robust to large offsets, and warnings about extreme values."""
 
 from itertools import pairwise
 
@@ -9,16 +9,18 @@ from sklearn.preprocessing import StandardScaler
 from infoclust._utils.types import Floats, Matrix
 from infoclust._utils.validation import warn_caller
 
-_FAR = 100  # times its own range from zero, and a column has an offset
-# Heavy tails often put one value 50 times as far out as the next, but seldom in one column alone.
-_WILD_IN_TABLE, _WILD_IN_COLUMN = 50, 1000
-_MOST_WILD_VALUES = 3  # distinct ones; more are a cluster
+_FAR = 100  # a column has an offset if it lies this many times its own range from zero
+# A value is an outlier if it lies this many times further out than anything else in the table, or
+# in its column. Heavy tails often give a ratio of 50 within one column, so that limit is higher.
+_OUTLIER_IN_TABLE, _OUTLIER_IN_COLUMN = 50, 1000
+_MAX_OUTLIERS = 3  # distinct values; any more could be a real cluster
 
 
 def offsets(X: Matrix) -> Floats:
-    """Return the middle of each column that lies far from zero, as times do, and 0 for the rest.
+    """Return the midrange of each column that lies far from zero, as timestamps do; else 0.
 
-    Sums of squares lose such a column's spread to rounding, unless it is first moved to zero.
+    The variance of such a column is lost to rounding in sums of squares, unless it is centred
+    first.
 
     >>> offsets(np.array([[1.0, 5000], [9, 5002]])).tolist()
     [0.0, 5001.0]
@@ -34,8 +36,8 @@ def offsets(X: Matrix) -> Floats:
     return origin
 
 
-def moved(X: Matrix, origin: Floats) -> Matrix:
-    """Return X - origin. If `X` is sparse, so are the columns whose origin is 0."""
+def shifted(X: Matrix, origin: Floats) -> Matrix:
+    """Return X - origin. If `X` is sparse, the columns whose origin is 0 stay sparse."""
     if not origin.any():
         return X
     if sparse.issparse(X):
@@ -46,7 +48,7 @@ def moved(X: Matrix, origin: Floats) -> Matrix:
 def moments(X: Matrix) -> StandardScaler:
     """Return the columns' `mean_`, `var_` and `scale_`, which is 1 for a constant one."""
     origin = offsets(X)
-    columns = StandardScaler(with_mean=False).fit(moved(X, origin))
+    columns = StandardScaler(with_mean=False).fit(shifted(X, origin))
     columns.mean_ += origin
     return columns
 
@@ -63,16 +65,16 @@ def column(X: Matrix, j: int) -> Floats:
     return dense(X[:, [j]]).ravel()
 
 
-def warn_of_wild_values(X: Matrix, names: list[str]) -> None:
-    """Warn if the widest column owes its width to a few values, such as -999 for "missing"."""
+def warn_of_outliers(X: Matrix, names: list[str]) -> None:
+    """Warn if a few extreme values, such as -999 for "missing", dominate the widest column."""
     ranges = dense(X.max(0) - X.min(0)).ravel()
     j = int(ranges.argmax())
     values, elsewhere = column(X, j), np.delete(ranges, j).max(initial=0) / 2
     distances = np.abs(values - np.median(values))
-    levels = np.unique(distances)[::-1][: _MOST_WILD_VALUES + 1]
+    levels = np.unique(distances)[::-1][: _MAX_OUTLIERS + 1]
     for level, rest in pairwise(levels):
-        limit = _WILD_IN_TABLE * max(rest, elsewhere)
-        limit = min(limit, _WILD_IN_COLUMN * rest) if rest else limit
+        limit = _OUTLIER_IN_TABLE * max(rest, elsewhere)
+        limit = min(limit, _OUTLIER_IN_COLUMN * rest) if rest else limit
         if 0 < limit < level and np.sum(distances >= level) <= max(1, len(values) / 4):
             row = int(distances.argmax())
             warn_caller(

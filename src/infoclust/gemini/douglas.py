@@ -10,19 +10,18 @@ from sklearn.utils.validation import check_is_fitted
 from torch import Tensor
 
 from infoclust._utils.threads import keeping_settings
-from infoclust._utils.types import Floats, Matrix
-from infoclust._utils.validation import check_amounts, check_counts
+from infoclust._utils.types import Floats, Matrix, MatrixLike
+from infoclust._utils.validation import check_non_negative_real, check_positive_int
 from infoclust.gemini.base import GeminiEstimator
 from infoclust.gemini.columns import dense, moments
 from infoclust.gemini.models import Model, parameter
 from infoclust.gemini.rows import (
     Positions,
-    Table,
     column_names,
     warn_of_repeats,
 )
 from infoclust.gemini.rules import Node, Tree, round_between
-from infoclust.gemini.starts import Start
+from infoclust.gemini.starts import Initializer
 
 MAX_CELLS = 2**16
 
@@ -30,7 +29,7 @@ MAX_CELLS = 2**16
 class SoftGrid(Model):
     """Soft bins on every feature, and logits for each cell of the grid that they make."""
 
-    def __init__(self, X: Floats, n_cuts: int, temperature: float, start: Start) -> None:
+    def __init__(self, X: Floats, n_cuts: int, temperature: float, start: Initializer) -> None:
         super().__init__()
         columns, d, shape, rng = moments(X), X.shape[1], start.shape, start.rng
         self.center, self.scale, self.temperature = columns.mean_, columns.scale_, temperature
@@ -42,8 +41,8 @@ class SoftGrid(Model):
         self.cells = parameter(np.zeros((*shape, (n_cuts + 1) ** d)))
 
     @torch.no_grad()
-    def imitate(self, x: Tensor, logits: Floats) -> None:
-        """Give each cell the mean prediction that other `logits` make for its rows."""
+    def initialize_from(self, x: Tensor, logits: Floats) -> None:
+        """Set each cell's logits from the mean probabilities that `logits` give to its rows."""
         first, second = self._halves(x)
         probs = torch.from_numpy(logits).to(x).softmax(1)
         totals = ((probs[:, :, None] * first[:, None]) @ second.mT[:, None]).flatten(2)
@@ -59,9 +58,10 @@ class SoftGrid(Model):
         return (partial * first[:, None]).sum(2)
 
     def _halves(self, x: Tensor) -> list[Tensor]:
-        """Return the rows' shares in the cells of each half of the features.
+        """Return the rows' memberships of the cells of each half of the features.
 
-        The share in a cell of the whole grid is a product of two of these, and is never stored.
+        The membership of a cell of the whole grid is a product of two of these, and is never
+        stored.
         """
         beyond = x[:, None] - self.cuts.sort().values[..., None]  # (restarts, features, cuts, rows)
         logits = torch.nn.functional.pad(beyond.cumsum(2), (0, 0, 1, 0))
@@ -77,26 +77,81 @@ class SoftGrid(Model):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class DouglasTree(GeminiEstimator):
-    """Learn cuts on every feature, and a cluster for each cell between them, to maximise a GEMINI.
+    """Cluster with a differentiable decision tree that is trained to maximise a GEMINI.
 
-    Bin j of a feature x with cuts b_1 <= ... <= b_T has the logit ((j + 1) x - b_1 - ... - b_j)
-    / temperature, and a cell's share is the product of its bins' (Ohl, Mattei, Leclercq, Droit and
-    Precioso 2024). After training the cuts are made hard, and the cells are merged into a small
-    tree that gives the training rows the same clusters. That tree is what predicts.
+    The model learns cuts on every feature, and a cluster for each cell of the grid that they form.
+    During training the cuts are soft: for a feature x with cuts b_1 <= ... <= b_T, bin j has the
+    logit::
+
+        ((j + 1) * x - b_1 - ... - b_j) / temperature
+
+    A sample's membership of a cell is the product of its memberships of the cell's bins. After
+    training the cuts are made hard, and the cells are merged into a small tree that gives the
+    training samples the same clusters. That tree makes all predictions.
 
     Parameters
     ----------
-    n_cuts : cuts on each feature. There are (n_cuts + 1) ** features cells, 65,536 at most.
-    temperature : the softness of a cut during training, in standard deviations of its feature.
-    learning_rate : Adam's.
-
-    The others are those of `GeminiClustering`.
+    n_clusters : int, default=8
+        The maximum number of clusters. Training may leave some of them empty.
+    divergence : {"mmd", "wasserstein", "kl", "tv", "hellinger", "chi2"}, default="mmd"
+        The distance between distributions; see `gemini_objective`.
+    mode : {"ovo", "ova"}, default="ovo"
+        Whether each cluster is compared with each other one (one-vs-one) or with the whole data
+        (one-vs-all).
+    kernel : str or callable, default="linear"
+        The kernel of "mmd", as in `GeminiClustering`.
+    kernel_params : dict, default=None
+        Keyword arguments for the kernel.
+    metric : str or callable, default="euclidean"
+        The transport cost of "wasserstein", as in `GeminiClustering`.
+    metric_params : dict, default=None
+        Keyword arguments for the metric.
+    batch_size : int, default=None
+        The number of samples in a training step. None chooses it from the size of the problem.
+    n_init : int, default=10
+        The number of restarts. They are trained together, and the best one is kept.
+    max_iter : int, default=300
+        The maximum number of epochs.
+    tol : float or None, default=1e-3
+        Training stops once the last few epochs have gained less than this fraction of the
+        objective. None runs all `max_iter` epochs.
+    device : str, default="auto"
+        The torch device to compute on. "auto" takes a CUDA GPU if there is one.
+    random_state : int, Generator, RandomState or None, default=None
+        The seed of the initialisation and of the mini-batches.
+    n_cuts : int, default=1
+        The number of cuts on each feature. The grid has `(n_cuts + 1) ** n_features` cells, and may
+        have at most 65,536.
+    temperature : float, default=0.1
+        The softness of a cut during training, in standard deviations of its feature.
+    learning_rate : float, default=0.1
+        The learning rate of Adam.
 
     Attributes
     ----------
-    cuts_ : (features, n_cuts) the learnt cuts, in the data's units.
-    tree_ : the tree; `rules()` prints it and `plots.plot_tree` draws it.
-    labels_, n_clusters_, history_, restart_scores_, n_iter_ : as in `GeminiClustering`.
+    cuts_ : ndarray of shape (n_features, n_cuts)
+        The fitted cuts, in the units of the data.
+    tree_ : Tree
+        The fitted tree. `rules` returns it as text, and `plots.plot_tree` draws it.
+    labels_ : ndarray of shape (n_samples,)
+        The cluster of each sample. Clusters are numbered from the largest.
+    n_clusters_ : int
+        The number of clusters that are not empty.
+    history_ : ndarray of shape (n_epochs,)
+        The training objective of the best restart in each epoch.
+    restart_scores_ : ndarray of shape (n_init,)
+        The final objective of each restart, with soft cuts.
+    n_iter_ : int
+        The number of epochs run.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features,)
+        Their names. It exists only if `X` had column names that are all strings.
+
+    References
+    ----------
+    L. Ohl et al., "Kernel KMeans clustering splits for end-to-end unsupervised decision trees",
+    2024. https://arxiv.org/abs/2402.12232
 
     Examples
     --------
@@ -109,10 +164,25 @@ class DouglasTree(GeminiEstimator):
     learning_rate: float = 0.1
 
     @keeping_settings()
-    def fit(self, X: Table, y: None = None, *, affinity: Table | None = None) -> Self:
-        """Learn the tree on `X`; `affinity` is a matrix to use in place of the kernel or metric."""
-        check_counts(n_cuts=self.n_cuts)
-        check_amounts(temperature=self.temperature, learning_rate=self.learning_rate)
+    def fit(self, X: MatrixLike, y: None = None, *, affinity: MatrixLike | None = None) -> Self:
+        """Train the cuts, and build the tree.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The samples. The tree's thresholds are on these features.
+        y : None, default=None
+            Ignored. It is there so that the estimator fits into pipelines.
+        affinity : array-like or sparse matrix of shape (n_samples, n_samples), default=None
+            A symmetric Gram or cost matrix to use in place of the kernel or the metric.
+
+        Returns
+        -------
+        Self
+            The fitted estimator.
+        """
+        check_positive_int(n_cuts=self.n_cuts)
+        check_non_negative_real(temperature=self.temperature, learning_rate=self.learning_rate)
         if self.temperature == 0:
             raise ValueError("temperature must be above 0.")
         X = self._check(X, affinity)
@@ -127,13 +197,17 @@ class DouglasTree(GeminiEstimator):
         with self._seeded() as rng:
             geometry, start = (
                 self._geometry(X, affinity),
-                Start((self.n_init, self.n_clusters), rng),
+                Initializer((self.n_init, self.n_clusters), rng),
             )
             rows, points = start.rows(len(X)), geometry.coordinates()
             grid = SoftGrid(X[rows], self.n_cuts, self.temperature, start)
-            grid.imitate(grid.read(X, rows), start.logits((X if points is None else points)[rows]))
-            room = 2**24 // int(self.n_init * self.n_clusters * n_cells**0.5)  # bounds the memory
-            training = self._training(grid, X, geometry, rng, room)
+            grid.initialize_from(
+                grid.read(X, rows), start.logits((X if points is None else points)[rows])
+            )
+            max_batch_size = 2**24 // int(
+                self.n_init * self.n_clusters * n_cells**0.5
+            )  # bounds the memory
+            training = self._training(grid, X, geometry, rng, max_batch_size)
             adam = torch.optim.Adam(grid.parameters(), self.learning_rate, maximize=True)
             self._train_and_keep_best(training, adam)
         self._harden(grid, X)
@@ -141,7 +215,13 @@ class DouglasTree(GeminiEstimator):
         return self
 
     def rules(self) -> str:
-        """Return the tree as indented text. The thresholds shown are the exact ones."""
+        """Return the tree as text.
+
+        Returns
+        -------
+        str
+            One indented line for each branch. The thresholds are exactly those that `predict` uses.
+        """
         check_is_fitted(self)
         return str(self.tree_)
 

@@ -1,4 +1,4 @@
-"""What a divergence knows of the data: its distance on a batch, and its exact value on all rows."""
+"""Each divergence on a given data set: its estimate on a batch, and its exact value."""
 
 from collections.abc import Callable
 from functools import partial
@@ -21,7 +21,10 @@ EVERY = slice(None)
 
 
 class Geometry:
-    """Training sees distances divided by `unit`, so that no setting depends on the data's scale."""
+    """A distance between distributions over the rows of one data set.
+
+    Training sees distances divided by `unit`, so that no setting depends on the data's scale.
+    """
 
     unit = 1.0
     full_batch_rows, batch_rows = 10_000, 2000  # for batch_size=None
@@ -44,24 +47,25 @@ class Geometry:
         return lambda p, q: self.unit * distance(p, q)
 
 
-class Blind(Geometry):
-    """The divergences that ignore where the rows lie.
+class FDivergence(Geometry):
+    """An f-divergence, which depends on the predictions alone and not on where the rows lie.
 
-    One-vs-one chi-square is infinite at every hard partition, and climbs fastest towards one huge
-    cluster and some tiny ones. `is_tamed` trains on log(1 + D) for each pair, which does not.
+    One-vs-one chi-square is infinite at every hard partition, and its gradient leads to one huge
+    cluster and some tiny ones. With `trains_on_log`, training maximises log(1 + D) for each pair of
+    clusters, which avoids that.
     """
 
-    def __init__(self, divergence: str, is_tamed: bool) -> None:
-        self.distance, self.is_tamed = objectives.BLIND[divergence], is_tamed
+    def __init__(self, divergence: str, trains_on_log: bool) -> None:
+        self.distance, self.trains_on_log = objectives.F_DIVERGENCES[divergence], trains_on_log
 
     def on_batch(self, rows: Positions, like: Tensor) -> Distance:
-        return (lambda p, q: self.distance(p, q).log1p()) if self.is_tamed else self.distance
+        return (lambda p, q: self.distance(p, q).log1p()) if self.trains_on_log else self.distance
 
     def _exact_distance(self, like: Tensor) -> Distance:
         return self.distance
 
 
-class Means(Geometry):
+class LinearMMD(Geometry):
     """The MMD under the linear kernel, which needs the clusters' means and no Gram matrix."""
 
     def __init__(self, X: Matrix) -> None:
@@ -74,14 +78,14 @@ class Means(Geometry):
         return objectives.mmd_from_features(features)
 
 
-class Gram(Geometry):
+class KernelMMD(Geometry):
     """The MMD under any kernel."""
 
     full_batch_rows, batch_rows = 3000, 500
 
     def __init__(self, kernel: Affinity) -> None:
         self.kernel = kernel
-        self.unit = float(np.abs(self._centered(_probe(kernel))).mean() ** 0.5) or 1.0
+        self.unit = float(np.abs(self._centered(_sample_indices(kernel))).mean() ** 0.5) or 1.0
 
     def on_batch(self, rows: Positions, like: Tensor) -> Distance:
         gram = self._centered(rows)
@@ -105,14 +109,14 @@ class Gram(Geometry):
         )
 
 
-class Transport(Geometry):
+class Wasserstein(Geometry):
     """The Wasserstein distance under any cost."""
 
     full_batch_rows, batch_rows = 1000, 300
 
     def __init__(self, cost: Affinity, is_euclidean: bool = False) -> None:
         self.cost, self.is_euclidean = cost, is_euclidean
-        rows = _probe(cost)
+        rows = _sample_indices(cost)
         block = cost.block(rows, rows)
         self.unit = float(np.abs(block).mean()) or 1.0
         if block.min() < -1e-6 * self.unit or block.diagonal().mean() > 1.01 * self.unit:
@@ -137,11 +141,11 @@ class Transport(Geometry):
 
 
 def _features(affinity: Affinity, as_kernel: Callable[[Floats], Floats]) -> Floats:
-    """Return every row's kernel features, as spanned by a few of the rows."""
-    landmarks = _probe(affinity)
+    """Return Nyström features for every row, with a sample of the rows as landmarks."""
+    landmarks = _sample_indices(affinity)
     near = as_kernel(affinity.block(EVERY, landmarks))
     return np.asarray(near @ nystroem_basis(near[landmarks]))
 
 
-def _probe(affinity: Affinity) -> Ints:
+def _sample_indices(affinity: Affinity) -> Ints:
     return sample_rows(affinity.data.shape[0], 300, np.random.default_rng(0))

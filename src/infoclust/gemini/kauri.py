@@ -10,47 +10,77 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from infoclust._utils.threads import keeping_settings
-from infoclust._utils.types import Ints, Matrix, Seed
-from infoclust._utils.validation import check_counts, check_enough_rows, draw_seed
+from infoclust._utils.types import Ints, Matrix, MatrixLike, Seed
+from infoclust._utils.validation import check_enough_rows, check_positive_int, draw_seed
 from infoclust.gemini.affinity import (
     Affinity,
     Pairwise,
-    Settings,
+    Params,
     kernel_function,
     precomputed_gram,
 )
-from infoclust.gemini.columns import warn_of_wild_values
+from infoclust.gemini.columns import warn_of_outliers
 from infoclust.gemini.kauri_growth import Growth
-from infoclust.gemini.rows import Table, check_rows, column_names, warn_of_repeats
+from infoclust.gemini.rows import check_rows, column_names, warn_of_repeats
 
 _SMALL_GAIN = 1e-3
 
 
 @dataclass(eq=False, repr=False)
 class KauriTree(ClusterMixin, BaseEstimator):
-    """Grow a tree of thresholds, best split first, to maximise sum_k S(C_k) / |C_k|.
+    """Cluster with a decision tree that is grown greedily on the kernel k-means objective.
 
-    S(C) is the sum of the kernel over all pairs in cluster C, so this is the objective of kernel
-    k-means, and needs no centres (Ohl, Mattei, Leclercq, Droit and Precioso 2024). Several leaves
-    may share a cluster. Time grows with the square of the rows, except under the linear kernel on
-    dense data; memory does not.
+    Let S(C) be the sum of the kernel over all pairs of samples in the cluster C. The tree makes the
+    best split first, so as to::
+
+        maximise  sum_k S(C_k) / size(C_k)
+
+    This form of kernel k-means needs no centroids. Several leaves may share a cluster. Time is
+    quadratic in the number of samples, except under the linear kernel on dense data. The whole Gram
+    matrix is never stored, unless you pass it.
 
     Parameters
     ----------
-    n_clusters : the most clusters to make.
-    max_leaves : the most leaves. With None, once the clusters are made, growth ends when a split
-        would add less than 0.1% to what the earlier ones gained.
-    max_depth : the most questions in one rule.
-    min_samples_leaf : the fewest training rows in a leaf.
-    max_features : how many features each leaf draws at random to choose from; all by default.
-    kernel, kernel_params : as in `GeminiClustering`.
-    random_state : the seed of those draws. Nothing else is random.
+    n_clusters : int, default=8
+        The maximum number of clusters.
+    max_leaves : int, default=None
+        The maximum number of leaves. With None, once there are `n_clusters` clusters, the tree
+        stops growing when a split would add less than 0.1% to the gain so far.
+    max_depth : int, default=None
+        The maximum depth of the tree. None sets no limit.
+    min_samples_leaf : int, default=1
+        The minimum number of training samples in a leaf.
+    max_features : int, default=None
+        The number of features that each leaf draws at random as candidates for its split. None
+        considers them all.
+    kernel : str or callable, default="linear"
+        The name of a scikit-learn kernel, or a function from two arrays of samples to the matrix
+        between them. With "precomputed", pass the Gram matrix to `fit` as `affinity`.
+    kernel_params : dict, default=None
+        Keyword arguments for the kernel. If `gamma` is not given, it is scaled to the spread of the
+        data.
+    random_state : int, Generator, RandomState or None, default=None
+        The seed of the draws for `max_features`. Nothing else is random.
 
     Attributes
     ----------
-    labels_ : (rows,) the cluster of each row, numbered from the largest.
-    n_clusters_, n_leaves_ : how many were made.
-    tree_ : the tree; `rules()` prints it and `plots.plot_tree` draws it.
+    labels_ : ndarray of shape (n_samples,)
+        The cluster of each sample. Clusters are numbered from the largest.
+    n_clusters_ : int
+        The number of clusters found.
+    n_leaves_ : int
+        The number of leaves.
+    tree_ : Tree
+        The fitted tree. `rules` returns it as text, and `plots.plot_tree` draws it.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features,)
+        Their names. It exists only if `X` had column names that are all strings.
+
+    References
+    ----------
+    L. Ohl et al., "Kernel KMeans clustering splits for end-to-end unsupervised decision trees",
+    2024. https://arxiv.org/abs/2402.12232
 
     Examples
     --------
@@ -66,18 +96,33 @@ class KauriTree(ClusterMixin, BaseEstimator):
     min_samples_leaf: int = 1
     max_features: int | None = None
     kernel: str | Pairwise = "linear"
-    kernel_params: Settings = None
+    kernel_params: Params = None
     random_state: Seed = None
 
     @keeping_settings()
-    def fit(self, X: Table, y: None = None, *, affinity: Table | None = None) -> Self:
-        """Grow the tree on `X`, dense or sparse. `affinity` is a Gram matrix, if you have one."""
+    def fit(self, X: MatrixLike, y: None = None, *, affinity: MatrixLike | None = None) -> Self:
+        """Grow the tree.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The samples. The tree's thresholds are on these features.
+        y : None, default=None
+            Ignored. It is there so that the estimator fits into pipelines.
+        affinity : array-like or sparse matrix of shape (n_samples, n_samples), default=None
+            A symmetric Gram matrix to use in place of the kernel.
+
+        Returns
+        -------
+        Self
+            The fitted estimator.
+        """
         limits = {name: getattr(self, name) for name in ("max_leaves", "max_depth", "max_features")}
-        check_counts(**{name: limit for name, limit in limits.items() if limit is not None})
-        check_counts(n_clusters=self.n_clusters, min_samples_leaf=self.min_samples_leaf)
+        check_positive_int(**{name: limit for name, limit in limits.items() if limit is not None})
+        check_positive_int(n_clusters=self.n_clusters, min_samples_leaf=self.min_samples_leaf)
         X = check_rows(self, X, reset=True)
         check_enough_rows(X.shape[0], self.n_clusters)
-        warn_of_wild_values(X, column_names(self))
+        warn_of_outliers(X, column_names(self))
         self._needs_affinity = affinity is not None or self.kernel == "precomputed"
         if not self._needs_affinity:
             self._kernel = kernel_function(self.kernel, self.kernel_params, X)
@@ -105,14 +150,40 @@ class KauriTree(ClusterMixin, BaseEstimator):
         return self
 
     @keeping_settings()
-    def predict(self, X: Table) -> Ints:
-        """Return the cluster that the rules give each row."""
+    def predict(self, X: MatrixLike) -> Ints:
+        """Return the cluster of the leaf that each sample reaches.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The samples, with the same features as in `fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            The cluster labels.
+        """
         check_is_fitted(self)
         return self.tree_.predict(check_rows(self, X, reset=False))
 
     @keeping_settings()
-    def score(self, X: Table, y: None = None, *, affinity: Table | None = None) -> float:
-        """Return sum_k S(C_k) / |C_k| for the clusters of the rows of `X`."""
+    def score(self, X: MatrixLike, y: None = None, *, affinity: MatrixLike | None = None) -> float:
+        """Return the kernel k-means objective of the predicted clusters.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The samples, with the same features as in `fit`.
+        y : None, default=None
+            Ignored. It is there so that the estimator fits into pipelines.
+        affinity : array-like or sparse matrix of shape (n_samples, n_samples), default=None
+            The Gram matrix of these samples. It is required if `fit` used one.
+
+        Returns
+        -------
+        float
+            The sum over the clusters C of S(C) / size(C). Higher is better.
+        """
         check_is_fitted(self)
         X = check_rows(self, X, reset=False)
         labels, gram = self.tree_.predict(X), self._gram(X, affinity)
@@ -124,11 +195,17 @@ class KauriTree(ClusterMixin, BaseEstimator):
         return float((sums / members.sum(1)).sum())
 
     def rules(self) -> str:
-        """Return the tree as indented text. The thresholds shown are the exact ones."""
+        """Return the tree as text.
+
+        Returns
+        -------
+        str
+            One indented line for each branch. The thresholds are exactly those that `predict` uses.
+        """
         check_is_fitted(self)
         return str(self.tree_)
 
-    def _gram(self, X: Matrix, affinity: Table | None) -> Affinity | None:
+    def _gram(self, X: Matrix, affinity: MatrixLike | None) -> Affinity | None:
         if affinity is not None:
             return precomputed_gram(affinity, X.shape[0])
         if self._needs_affinity:

@@ -98,7 +98,7 @@ def best_cut(
         else:
             best = _better(best, leaving + head_gain + rest_second, e, head_to, rest_next)
             best = _better(best, leaving + head_second + rest_gain, e, head_next, rest_to)
-        if used + 2 <= n_clusters:  # both found clusters of their own
+        if used + 2 <= n_clusters:  # each part starts a new cluster
             best = _better(best, leaving + head / count + rest / (n - count), e, used, used + 1)
         if used < n_clusters and head / count > head_gain:
             head_to, head_gain = used, head / count

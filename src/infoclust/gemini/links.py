@@ -1,4 +1,4 @@
-"""Pairs of rows that the user wants together, or apart."""
+"""Must-link and cannot-link constraints."""
 
 from collections.abc import Iterable, Sequence
 
@@ -34,10 +34,11 @@ class Links:
                     "or two rows that a chain of must_link pairs joins."
                 )
 
-    def strain(self, model: Model, X: Matrix, rng: np.random.Generator) -> Tensor:
-        """Return each restart's mean breach of the links: 0 if all hold firmly, 1 if none does.
+    def violation(self, model: Model, X: Matrix, rng: np.random.Generator) -> Tensor:
+        """Return each restart's mean violation: 0 if all constraints hold, 1 if none does.
 
-        The linked rows get a pass of their own, since a mini-batch seldom holds both of a pair.
+        The constrained rows get a forward pass of their own, because a mini-batch seldom contains
+        both rows of a pair.
         """
         chosen = sample_rows(len(self.pairs), _PAIRS_PER_STEP, rng)
         probs = model(model.read(X, self.pairs[chosen].T.ravel())).softmax(1)

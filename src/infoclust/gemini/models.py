@@ -14,9 +14,9 @@ from torch import Tensor, nn
 from infoclust._utils.arrays import sample_rows
 from infoclust._utils.types import Floats, Ints, Matrix
 from infoclust.gemini.affinity import Pairwise, evaluate, nystroem_basis
-from infoclust.gemini.columns import moments, moved, offsets
+from infoclust.gemini.columns import moments, offsets, shifted
 from infoclust.gemini.rows import Batch, Positions, standardise
-from infoclust.gemini.starts import Start
+from infoclust.gemini.starts import Initializer
 
 LANDMARKS = 500
 _BIAS = 0.5  # the constant input that the biases multiply; a typical row has length 1
@@ -25,7 +25,7 @@ _BIAS = 0.5  # the constant input that the biases multiply; a typical row has le
 class Model(nn.Module):
     """What the training loop asks of a model."""
 
-    step = 1.0  # a fitting length for a first change to one restart's parameters
+    step = 1.0  # the scale of the step size for one restart's parameters
 
     def read(self, X: Matrix, rows: Positions) -> Batch:
         """Turn those rows of the data into the input of `forward`."""
@@ -46,17 +46,17 @@ class Model(nn.Module):
 
 
 class Network(Model):
-    """Softmax regression, plus one hidden layer of rectifiers if `hidden` is not 0.
+    """Softmax regression, plus one hidden ReLU layer if `hidden` is not 0.
 
-    It centres and scales the columns itself. Nearly constant ones are scaled only as the median
-    column is, since blown up they would let it memorise single rows.
+    It standardises its own inputs. No column is scaled up by more than the median column is,
+    because amplifying a nearly constant column would let the model memorise single rows.
     """
 
-    def __init__(self, X: Matrix, hidden: int, init: str, start: Start) -> None:
+    def __init__(self, X: Matrix, hidden: int, init: str, start: Initializer) -> None:
         super().__init__()
         (restarts, k), d, rng = start.shape, X.shape[1], start.rng
         columns = moments(X)
-        varies = (columns.scale_ != 1) | (columns.var_ == 1)  # it gives constant columns scale 1
+        varies = (columns.scale_ != 1) | (columns.var_ == 1)  # constant columns get scale 1
         floor = np.quantile(columns.scale_[varies], 0.5, method="lower") if varies.any() else 1
         self.center, self.factor = columns.mean_, varies / np.maximum(columns.scale_, floor)
         sample = X[start.rows(X.shape[0])]
@@ -86,8 +86,8 @@ class Network(Model):
         return logits
 
     @torch.no_grad()
-    def imitate(self, x: Batch, logits: Floats) -> None:
-        """Start from other `logits` for the input `x`, by ridge regression on the hidden units."""
+    def initialize_from(self, x: Batch, logits: Floats) -> None:
+        """Fit the output layer to the probabilities of `logits`, by ridge regression."""
         units = self._units(x).double()
         means = units.mean(-1, keepdim=True)
         units -= means
@@ -111,12 +111,12 @@ class Network(Model):
 
 
 class KernelNetwork(Network):
-    """Softmax regression on the kernel's own features, as spanned by some landmark rows.
+    """Softmax regression on Nyström features of the kernel.
 
     Without a `kernel` function, each row already holds its kernel values with the training rows.
     """
 
-    def __init__(self, X: Matrix, kernel: Pairwise | None, init: str, start: Start) -> None:
+    def __init__(self, X: Matrix, kernel: Pairwise | None, init: str, start: Initializer) -> None:
         chosen = sample_rows(X.shape[0], LANDMARKS, start.rng)
         self.kernel, self.landmarks = kernel, chosen if kernel is None else X[chosen]
         self.basis = nystroem_basis(self._compare(X[chosen]))
@@ -185,7 +185,7 @@ class Copies(Model):
 
 
 def parameter(values: Floats) -> nn.Parameter:
-    """Return an array as something to train."""
+    """Return an array as a trainable float32 parameter."""
     return nn.Parameter(torch.as_tensor(values, dtype=torch.float32).contiguous())
 
 
@@ -193,7 +193,7 @@ def _typical_length(X: Matrix, center: Floats, factor: Floats) -> float:
     """Return the median length of the scaled rows, which outliers do not move."""
     if sparse.issparse(X):
         origin = offsets(X)
-        shift, X = (center - origin) * factor, sparse.csr_array(moved(X, origin) * factor)
+        shift, X = (center - origin) * factor, sparse.csr_array(shifted(X, origin) * factor)
         squares = row_norms(X, squared=True) - 2 * (X @ shift) + shift @ shift
     else:
         squares = row_norms((X - center) * factor, squared=True)

@@ -1,7 +1,8 @@
-"""The twelve GEMINIs: one rule, two modes and six distances.
+"""The twelve GEMINIs: one formula, with two modes and six distances.
 
-Here a distribution over the N rows of a batch is held as N times its probabilities, so that the
-data's own is all ones. Tensors are (..., clusters, rows); the leading axes are restarts.
+Here a distribution over the N rows of a batch is stored as N times its probabilities, so that the
+uniform distribution of the data is all ones. Tensors have the shape (..., clusters, rows), and the
+leading axes index the restarts.
 """
 
 from collections.abc import Callable
@@ -19,7 +20,7 @@ from infoclust.gemini.transport import exact_wasserstein
 # q is either p itself or the data, (1, N).
 type Distance = Callable[[Tensor, Tensor], Tensor]
 
-type Numbers = Tensor | ArrayLike
+type TensorLike = Tensor | ArrayLike
 
 # One-vs-one KL and chi-square are infinite at a probability of 0. Only this end is clipped:
 # 1 - FLOOR is 1 in float32.
@@ -37,31 +38,31 @@ def gemini(probs: Tensor, distance: Distance, mode: str) -> Tensor:
 
 
 def kl(p: Tensor, q: Tensor) -> Tensor:
-    """sum p log(p / q)"""
+    """Return the Kullback-Leibler divergence, sum p log(p / q)."""
     log_p = p.log()
     own = (p * log_p).mean(-1, keepdim=True)
     return own - p @ log_p.mT / p.shape[-1] if q is p else own
 
 
 def total_variation(p: Tensor, q: Tensor) -> Tensor:
-    """sum |p - q| / 2"""
+    """Return the total variation distance, sum |p - q| / 2."""
     return torch.cdist(p.contiguous(), q.contiguous(), p=1) / (2 * p.shape[-1])
 
 
 def hellinger(p: Tensor, q: Tensor) -> Tensor:
-    """1 - sum sqrt(p q)"""
+    """Return the squared Hellinger distance, 1 - sum sqrt(p q)."""
     root = p.sqrt()
     return 1 - root @ (root if q is p else q).mT / p.shape[-1]
 
 
 def chi_square(p: Tensor, q: Tensor) -> Tensor:
-    """sum (p - q)^2 / q"""
+    """Return the chi-square divergence, sum (p - q)^2 / q."""
     return (p * p) @ q.reciprocal().mT / p.shape[-1] - 1
 
 
 def mmd(inner: Callable[[Tensor], Tensor], p: Tensor, q: Tensor) -> Tensor:
-    """sqrt((p - q)' G (p - q)), where `inner` maps the rows c of a tensor to c G c'."""
-    products = inner(p - 1)  # each cluster's departure from the data
+    """Return the MMD, sqrt((p - q)' G (p - q)). `inner` maps a tensor of rows c to c G c'."""
+    products = inner(p - 1)  # p - 1 is each cluster's difference from the data
     squares = products.diagonal(dim1=-2, dim2=-1).unsqueeze(-1)
     if q is p:
         squares = squares + squares.mT - 2 * products
@@ -83,43 +84,61 @@ def mmd_from_features(features: Batch) -> Distance:
     return partial(mmd, inner)
 
 
-BLIND: dict[str, Distance] = {  # these see the predictions alone, and not where the rows lie
+F_DIVERGENCES: dict[str, Distance] = {  # these need no kernel or cost
     "kl": kl,
     "tv": total_variation,
     "hellinger": hellinger,
     "chi2": chi_square,
 }
-DIVERGENCES = (*BLIND, "mmd", "wasserstein")
+DIVERGENCES = (*F_DIVERGENCES, "mmd", "wasserstein")
 MODES = ("ova", "ovo")
 
 
 def gemini_objective(
-    probs: Numbers,
+    probs: TensorLike,
     divergence: str = "mmd",
     mode: str = "ovo",
-    affinity: Numbers | None = None,
+    affinity: TensorLike | None = None,
     *,
-    features: Numbers | None = None,
+    features: TensorLike | None = None,
 ) -> Tensor:
-    """Return a GEMINI of soft cluster assignments, to be maximised. It is differentiable.
+    """Return the generalised mutual information (GEMINI) of soft cluster assignments.
 
-    With pi_k the mean of column k, w_k that column scaled to sum to 1, and u uniform over the rows,
+    The result is differentiable, so its negative can be the loss of any torch training loop. Let
+    pi_k be the mean of column k of `probs`, w_k that column scaled to sum to 1, and u the uniform
+    distribution over the samples. For a distance D between distributions::
 
-        "ova" (one-vs-all) = sum_k pi_k D(w_k, u)
-        "ovo" (one-vs-one) = sum_kl pi_k pi_l D(w_k, w_l)
+        one-vs-all = sum_k pi_k D(w_k, u)
+        one-vs-one = sum_k sum_l pi_k pi_l D(w_k, w_l)
 
-    (Ohl et al., "Generalised Mutual Information for Discriminative Clustering", NeurIPS 2022).
-    "kl" with "ova" is mutual information, in nats. Probabilities are raised to at least 1e-12.
+    One-vs-all with the KL divergence is the mutual information, in nats.
 
     Parameters
     ----------
-    probs : (rows, clusters), each row summing to 1. Leading axes, if any, are kept in the result.
-    divergence : D; "kl", "tv", "hellinger", "chi2", "mmd" or "wasserstein" (exact transport).
-    mode : "ova" or "ovo".
-    affinity : (rows, rows); the Gram matrix for "mmd", the cost matrix for "wasserstein".
-        The other divergences do not use it.
-    features : (rows, d), in place of `affinity`: their linear kernel, or Euclidean distances.
-        The MMD then needs no (rows, rows) matrix.
+    probs : Tensor or array-like of shape (..., n_samples, n_clusters)
+        The probabilities p(cluster | sample). Each row must sum to 1. Entries below 1e-12 are
+        raised to that value.
+    divergence : {"mmd", "wasserstein", "kl", "tv", "hellinger", "chi2"}, default="mmd"
+        The distance D: the maximum mean discrepancy, the exact Wasserstein distance, or one of the
+        f-divergences Kullback-Leibler, total variation, squared Hellinger and chi-square.
+    mode : {"ovo", "ova"}, default="ovo"
+        One-vs-one or one-vs-all.
+    affinity : Tensor or array-like of shape (n_samples, n_samples), default=None
+        The Gram matrix for "mmd", or the cost matrix for "wasserstein". These two need either
+        `affinity` or `features`, and the f-divergences ignore both.
+    features : Tensor or array-like of shape (n_samples, n_features), default=None
+        The samples themselves, which stand for their linear kernel or their Euclidean distances.
+        The MMD is then computed without a Gram matrix.
+
+    Returns
+    -------
+    Tensor
+        The objective, to be maximised. It is a scalar, or has the leading axes of `probs`.
+
+    References
+    ----------
+    L. Ohl et al., "Generalised mutual information for discriminative clustering", NeurIPS, 2022.
+    https://arxiv.org/abs/2210.06300
 
     Examples
     --------
@@ -134,18 +153,18 @@ def gemini_objective(
     probs = torch.as_tensor(probs)
     if probs.ndim < 2 or 0 in probs.shape:
         raise ValueError(f"probs must be (rows, clusters), got shape {tuple(probs.shape)}.")
-    probs = probs.to(torch.promote_types(probs.dtype, torch.float32))  # halves cannot hold FLOOR
+    probs = probs.to(torch.promote_types(probs.dtype, torch.float32))  # FLOOR is 0 in float16
     if not ((probs >= 0).all() and ((probs.sum(-1) - 1).abs() < 0.02).all()):
         raise ValueError("Each row of probs must be non-negative and sum to 1: apply a softmax.")
-    distance = BLIND.get(divergence) or _geometric(divergence, probs, affinity, features)
+    distance = F_DIVERGENCES.get(divergence) or _geometric(divergence, probs, affinity, features)
     return gemini(probs.mT, distance, mode)
 
 
 def _geometric(
     divergence: str,
     probs: Tensor,
-    affinity: Numbers | None,
-    features: Numbers | None,
+    affinity: TensorLike | None,
+    features: TensorLike | None,
 ) -> Distance:
     if (affinity is None) == (features is None):
         raise ValueError(f"divergence={divergence!r} needs either affinity or features.")

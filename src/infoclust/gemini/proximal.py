@@ -1,4 +1,4 @@
-"""The step that sets whole features, or groups of them, to exactly zero."""
+"""The proximal step of the group lasso, which sets whole features or groups to exactly zero."""
 
 import torch
 from torch import Tensor
@@ -10,21 +10,22 @@ HIERARCHY = 10.0  # LassoNet's M
 
 
 def group_norms(weight: Tensor, groups: Tensor) -> Tensor:
-    """Return the length of each group's columns of a (clusters, features) matrix."""
+    """Return the Euclidean norm of each group's columns in a (clusters, features) matrix."""
     squares = weight.square().sum(0)
     return torch.zeros_like(squares).index_add_(0, groups, squares).sqrt()
 
 
 def shrink(weight: Tensor, first: Tensor | None, groups: Tensor, amount: float) -> None:
-    """Apply, in place, the proximal map of `amount` times the sum of the groups' lengths.
+    """Apply, in place, the proximal operator of `amount` times the sum of the groups' norms.
 
-    The (hidden, features) layer `first`, if there is one, is moved too, so that none of a group's
-    entries exceeds M times the length b of its weights (Lemhadri et al. 2021). That b minimises
+    If there is a hidden layer, its (hidden, features) weights `first` are projected too, so that
+    none of a group's entries exceeds M times the norm b of the group's linear weights. This is
+    LassoNet's hierarchy constraint (Lemhadri et al. 2021). The new norm b minimises
 
-        (b - length)^2 / 2 + amount b + sum over the entries u of max(|u| - M b, 0)^2 / 2.
+        (b - norm)^2 / 2 + amount b + sum over the entries u of max(|u| - M b, 0)^2 / 2.
     """
-    lengths = group_norms(weight, groups)
-    wanted = lengths - amount
+    norms = group_norms(weight, groups)
+    wanted = norms - amount
     new = wanted.clamp_min(0)
     if first is not None:
         sizes = first.abs()
@@ -38,7 +39,7 @@ def shrink(weight: Tensor, first: Tensor | None, groups: Tensor, amount: float) 
                 break
         bound = HIERARCHY * new[groups]
         first.clamp_(-bound, bound)
-    weight *= (new / lengths.clamp_min(1e-30))[groups]
+    weight *= (new / norms.clamp_min(1e-30))[groups]
 
 
 class ProximalAscent(Ascent):
@@ -53,8 +54,10 @@ class ProximalAscent(Ascent):
     def set_strength(self, strength: float) -> None:
         """Change the penalty. Its gradient counts in the length of a step, like the objective's."""
         self.strength = strength
-        self.pull = strength**2 * int(group_norms(self.weight, self.groups).count_nonzero())
-        self.boost = self.boost.clip(0.1, 1)
+        self.penalty_square = strength**2 * int(
+            group_norms(self.weight, self.groups).count_nonzero()
+        )
+        self.step_scale = self.step_scale.clip(0.1, 1)
 
     def penalty(self) -> Tensor:
         return self.strength * group_norms(self.weight, self.groups).sum()

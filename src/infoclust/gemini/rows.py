@@ -5,25 +5,23 @@ from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 from torch import Tensor
 
-from infoclust._utils.types import Floats, Ints, Matrix, Sparse
-from infoclust._utils.validation import refuse_non_numbers, refuse_texts, warn_of_fewer
-from infoclust.gemini.columns import moved, offsets
+from infoclust._utils.types import Floats, Ints, Matrix, MatrixLike, Sparse
+from infoclust._utils.validation import check_not_texts, check_numeric, warn_if_fewer_clusters
+from infoclust.gemini.columns import offsets, shifted
 
-type Table = ArrayLike | Sparse  # numbers as a user gives them: lists, a DataFrame and so on
 type Positions = Ints | slice  # of some rows
 type Batch = Tensor | ShiftedSparse  # rows as torch gets them
 
 
-def check_rows(estimator: BaseEstimator, X: Table, reset: bool) -> Matrix:
+def check_rows(estimator: BaseEstimator, X: MatrixLike, reset: bool) -> Matrix:
     """Return `X` as finite floats: a NumPy array, or a canonical CSR array of its own."""
-    refuse_texts(X, "Expected numbers, got texts: use SentenceEmbedder().transform(texts).")
-    refuse_non_numbers(X)
+    check_not_texts(X, "Expected numbers, got texts: use SentenceEmbedder().transform(texts).")
+    check_numeric(X)
     X = validate_data(estimator, X, accept_sparse="csr", dtype=np.float64, order="C", reset=reset)
     if not sparse.issparse(X):
         return np.asarray(X)
@@ -52,7 +50,7 @@ def distinct_rows(X: Matrix) -> Ints:
 def warn_of_repeats(X: Matrix, found: int, n_clusters: int) -> None:
     """Warn if clusters are missing because the data has too few distinct rows."""
     if found < n_clusters and (distinct := distinct_rows(X).max() + 1) < n_clusters:
-        warn_of_fewer(found, n_clusters, f"the data has {distinct} distinct rows")
+        warn_if_fewer_clusters(found, n_clusters, f"the data has {distinct} distinct rows")
 
 
 def standardise(X: Matrix, center: Floats, factor: Floats | float, like: Tensor) -> Batch:
@@ -62,7 +60,7 @@ def standardise(X: Matrix, center: Floats, factor: Floats | float, like: Tensor)
         return torch.from_numpy(np.multiply(centered, factor, out=centered)).to(like)
     origin = offsets(X)
     shift = torch.from_numpy((center - origin) * factor).to(like)
-    scaled = sparse.csr_array(moved(X, origin) * factor).astype(shift.cpu().numpy().dtype)
+    scaled = sparse.csr_array(shifted(X, origin) * factor).astype(shift.cpu().numpy().dtype)
     return ShiftedSparse(scaled, torch.ones(X.shape[0]).to(like), shift)
 
 

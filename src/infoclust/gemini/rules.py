@@ -13,7 +13,7 @@ from infoclust.gemini.columns import column
 
 @dataclass
 class Node:
-    """A leaf, or a question: rows with `feature` <= `threshold` go to the first of two children."""
+    """A leaf, or a split: rows with `feature` <= `threshold` go to the first of two children."""
 
     size: int  # of the training rows that reach it
     cluster: int = 0
@@ -63,7 +63,7 @@ class Tree:
                 pending.append((child, depth + 1, self.condition(node, sign)))
 
     def condition(self, node: Node, sign: str) -> str:
-        """Word a node's question."""
+        """Return one side of a node's split as text."""
         return f"{self.names[node.feature]} {sign} {node.threshold!r}".removesuffix(".0")
 
     def __str__(self) -> str:

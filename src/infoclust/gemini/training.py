@@ -22,29 +22,30 @@ class Optimizer(Protocol):
 
 
 class Ascent:
-    """Gradient ascent with momentum, by steps whose length each restart adapts for itself.
+    """Gradient ascent with momentum, and a step size that adapts separately for each restart.
 
-    It is Adam with one second moment for a whole restart. Steps thus keep the direction of the
-    gradient, and with it the data's geometry, and a proximal step can follow them.
+    It is Adam with a single second moment for all the parameters of a restart. Unlike Adam's, its
+    steps keep the direction of the gradient, so a proximal step can follow each of them.
     """
 
     def __init__(self, model: Model) -> None:
         self.parameters = list(model.parameters())
         self.momenta = [torch.zeros_like(parameter) for parameter in self.parameters]
         self.length = model.step
-        self.boost = np.full(len(self.parameters[0]), 0.3)
+        self.step_scale = np.full(len(self.parameters[0]), 0.3)
         self.square: Floats | float = 0.0
-        self.pull = 0.0  # the squared gradient of a term that a subclass handles itself
+        self.penalty_square = 0.0  # the squared gradient of a term that a subclass handles itself
         self.count = 0
 
     @torch.no_grad()
     def step(self) -> None:
         gradients: list[Any] = [parameter.grad for parameter in self.parameters]
         squares: Any = sum(g.flatten(1).norm(dim=1).square() for g in gradients)
-        self.square = 0.9 * self.square + 0.1 * (squares.cpu().double().numpy() + self.pull)
+        latest = squares.cpu().double().numpy() + self.penalty_square
+        self.square = 0.9 * self.square + 0.1 * latest
         self.count += 1
         warmed = 1 - 0.9**self.count
-        self.rates = self.length * self.boost / (np.sqrt(self.square / warmed) + 1e-12)
+        self.rates = self.length * self.step_scale / (np.sqrt(self.square / warmed) + 1e-12)
         scaled = torch.from_numpy(self.rates / warmed).to(gradients[0]).view(-1, 1, 1)
         for parameter, gradient, momentum in zip(
             self.parameters, gradients, self.momenta, strict=True
@@ -53,12 +54,12 @@ class Ascent:
 
     def adapt(self, improved: Bools) -> None:
         """Lengthen the steps of the restarts whose last epoch improved, and shorten the others'."""
-        self.boost = np.minimum(self.boost * np.where(improved, 1.15, 0.6), 10)
+        self.step_scale = np.minimum(self.step_scale * np.where(improved, 1.15, 0.6), 10)
 
 
 @dataclass
 class Training:
-    """A model, its data and its objective. `penalty` maps the GEMINIs to what is taken off them."""
+    """A model, its data and its objective. `penalty` maps the GEMINIs to a term to subtract."""
 
     model: Model
     X: Matrix
@@ -125,7 +126,7 @@ class Training:
 
 
 def _has_stalled(totals: list[Floats], patience: int, small: float) -> bool:
-    """Say whether the last epochs beat the earlier ones by little, and do not end in a dip."""
+    """Say whether the last epochs gained little on the earlier ones, and end near their best."""
     if len(totals) <= 2 * patience:
         return False
     before, lately = np.max(totals[-2 * patience : -patience], 0), np.max(totals[-patience:], 0)

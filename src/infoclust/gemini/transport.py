@@ -9,8 +9,8 @@ import torch
 from joblib import Parallel, delayed
 from torch import Tensor
 
-BLUR = 0.1  # the entropic weight, as a share of the mean cost
-SWEEPS = 20
+REGULARIZATION = 0.1  # Sinkhorn's epsilon, as a fraction of the mean cost
+SINKHORN_STEPS = 20
 
 
 def exact_wasserstein(cost: Tensor, p: Tensor, q: Tensor) -> Tensor:
@@ -48,16 +48,17 @@ def exact_wasserstein(cost: Tensor, p: Tensor, q: Tensor) -> Tensor:
 
 
 class EntropicWasserstein:
-    """Sinkhorn's approximation, for all pairs of clusters and all restarts in one matrix product.
+    """Sinkhorn's algorithm, batched over all pairs of clusters and all restarts.
 
-    The blur that speeds it also gives each cluster a distance to itself, which is subtracted
-    (Feydy et al. 2019). The cost must be symmetric.
+    Entropic regularisation makes transport fast, but biases the cost: a distribution is no longer
+    at distance zero from itself. Subtracting those self-transport terms gives the Sinkhorn
+    divergence (Feydy et al. 2019). The cost matrix must be symmetric.
     """
 
     def __init__(self, cost: Tensor) -> None:
-        self.blur = BLUR * float(cost.mean()) or 1.0
-        # Costs beyond 30 blurs are shrunk to that, or the scalings would overflow float32.
-        self.kernel = (-cost / self.blur).clamp_min(-30).exp()
+        self.epsilon = REGULARIZATION * float(cost.mean()) or 1.0
+        # Costs are clipped at 30 epsilon, or the scaling vectors would overflow float32.
+        self.kernel = (-cost / self.epsilon).clamp_min(-30).exp()
 
     def __call__(self, p: Tensor, q: Tensor) -> Tensor:
         k = p.shape[-2]
@@ -71,14 +72,14 @@ class EntropicWasserstein:
         sources, targets = every[..., first, :], every[..., second, :]
         with torch.no_grad():
             own = torch.ones_like(every)
-            for _ in range(8):  # the symmetric problem converges at once
+            for _ in range(8):  # the self-transport problem converges in a few steps
                 own = (own / ((own * every) @ self.kernel)).sqrt()
             v = own[..., second, :]
-            for _ in range(SWEEPS):
+            for _ in range(SINKHORN_STEPS):
                 u = ((v * targets) @ self.kernel).reciprocal()
                 v = ((u * sources) @ self.kernel).reciprocal()
             f, g = (u / own[..., first, :]).log(), (v / own[..., second, :]).log()
-        values = self.blur * (f * sources + g * targets).mean(-1)
+        values = self.epsilon * (f * sources + g * targets).mean(-1)
         if q is not p:
             return values.unsqueeze(-1)
         distances = values.new_zeros(*p.shape[:-1], k)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from numbers import Real
-from typing import Any, Self
+from typing import TYPE_CHECKING, Self, cast
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin, clone
@@ -11,60 +11,101 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from infoclust._utils.arrays import positions, rename
 from infoclust._utils.threads import ignoring, keeping_settings
-from infoclust._utils.types import Bools, Floats, Ints, Seed
+from infoclust._utils.types import Bools, Floats, Ints, MatrixLike, Seed
 from infoclust._utils.validation import (
     check_choice,
-    check_counts,
     check_enough_rows,
+    check_numeric,
+    check_positive_int,
     check_texts,
     draw_seed,
-    refuse_non_numbers,
 )
 from infoclust.generative.weights import clip_limits, importance_weights, log_proposal, query_focus
 from infoclust.kl.clustering import KLClustering
 from infoclust.text.cleaning import has_content
 from infoclust.text.tokens import varied
 
+if TYPE_CHECKING:
+    from infoclust.generative.scorer import QueryScorer
+
 
 class GenerativeClustering(ClusterMixin, BaseEstimator):
-    """Cluster documents by the texts that a language model would write from them.
+    """Cluster documents by the texts that a language model would generate from them.
 
-    This is KL clustering of the distributions p(Y|x) over all texts, with the divergence
-    estimated on sampled queries y_j (Du and Tanaka-Ishii, AAAI 2025):
+    This is KL clustering of the distributions p(Y|x) over all possible texts. The divergence is
+    estimated by regularised importance sampling, on queries y_j with the proposal phi::
 
-        W[x, j] = (p(y_j|x) / phi_j)^alpha,    d(x, t) = mean_j W[x, j] log(p(y_j|x) / c[t, j]).
+        W[x, j] = (p(y_j|x) / phi_j) ** alpha
+        d(x, t) = mean_j W[x, j] * log(p(y_j|x) / c[t, j])
 
-    Clusters are numbered from the largest. A blank document or a stock non-answer gets label -1,
-    and has no effect on the fit. The paper's settings are
-    `alpha=0.25, solver="batch", weighting="mass", focus=False`.
+    Here c[t] is the centre of cluster t. Clusters are numbered from the largest. A blank document,
+    or a placeholder such as "n/a", gets the label -1 and has no effect on the fit.
 
     Parameters
     ----------
-    n_clusters : how many clusters to make. Fewer result only if there are fewer distinct documents.
-    alpha : in (0, 1]. Lower values flatten the weights, trading variance for bias. The default
-        suits the default scorer's short queries; longer ones need less.
-    scorer : a `QueryScorer`, which is cloned and fitted; None for the default one; or
-        "precomputed", to pass (documents, queries) log-probabilities in place of texts.
-    clip : cap each query's log-probabilities this many standard deviations above their mean;
-        None does not.
-    proposal : phi_j is the power mean of p(y_j|x) of order 2 alpha ("optimal") or 1 ("mean").
-    weighting : p(x) is the same for all documents ("uniform") or the sum of their W ("mass").
-    focus : cluster once, scale each query by the share of its information that those clusters
-        keep, and cluster again. This mutes queries that describe single documents.
-    solver, n_init, max_iter : as in `KLClustering`.
-    random_state : the seed, also for a scorer that has none of its own.
+    n_clusters : int, default=8
+        The number of clusters. If fewer are found, as when there are fewer distinct documents,
+        `fit` warns.
+    alpha : float, default=0.5
+        The exponent of the importance weights, in (0, 1]. Lower values reduce their variance and
+        add bias. The default suits the default scorer's short queries; longer ones need less.
+    scorer : QueryScorer, "precomputed" or None, default=None
+        The source of the log-probabilities. A scorer is cloned and fitted, and None stands for
+        `QueryScorer()`. With "precomputed", every method takes a matrix of log-probabilities in
+        place of texts.
+    clip : float or None, default=5.0
+        Each query's log-probabilities are capped at this many standard deviations above their mean.
+        None does not clip.
+    proposal : {"optimal", "mean"}, default="optimal"
+        The proposal phi_j is the power mean of p(y_j|x) over the documents, of order `2 * alpha`
+        for "optimal" and of order 1 for "mean".
+    weighting : {"uniform", "mass"}, default="uniform"
+        Whether the weight p(x) is equal for all documents, or proportional to their row sums of W.
+    focus : bool, default=True
+        Whether to cluster twice. Before the second run, each query is scaled by the fraction of its
+        information that the first clusters keep, which down-weights queries that describe single
+        documents.
+    solver : {"sequential", "batch"}, default="sequential"
+        The solver of `KLClustering`.
+    n_init : int, default=10
+        The number of restarts of the solver.
+    max_iter : int, default=100
+        The maximum number of passes over the documents in one run.
+    random_state : int, Generator, RandomState or None, default=None
+        The seed of the solver, and of a scorer that has none of its own.
 
     Attributes
     ----------
-    labels_ : (documents,) the cluster of each document.
-    log_probs_ : (documents, queries) the scores. Refit on them, as "precomputed", in a moment.
-    embedding_ : (documents, queries) W for the fitted documents.
-    queries_ : the name of each column.
-    focus_ : (queries,) the factor on each column of W when it is clustered; 1 without `focus`.
-    cluster_centers_ : (clusters, queries) c, each row summing to 1.
-    information_ : I(T;Y) over the sampled queries, in nats.
-    scorer_ : the fitted scorer, or None.
-    n_clusters_, n_iter_ : as in `KLClustering`.
+    labels_ : ndarray of shape (n_documents,)
+        The cluster of each document, or -1.
+    log_probs_ : ndarray of shape (n_documents, n_queries)
+        The scores log p(y_j|x). Pass them to a model with `scorer="precomputed"` to try other
+        settings without scoring again.
+    queries_ : list of str
+        The query of each column. For precomputed scores these are the column names, or else "query
+        0", "query 1" and so on.
+    focus_ : ndarray of shape (n_queries,)
+        The factor on each column of W when it is clustered. It is 1 without `focus`.
+    cluster_centers_ : ndarray of shape (n_clusters, n_queries)
+        The centres c. Each row sums to 1.
+    information_ : float
+        The mutual information I(T;Y) over the sampled queries, in nats.
+    scorer_ : QueryScorer or None
+        The fitted scorer. It is None for precomputed scores.
+    n_clusters_ : int
+        The number of clusters found.
+    n_iter_ : int
+        The number of passes made by the run that was kept.
+
+    Notes
+    -----
+    The defaults are tuned for a small language model. The paper's settings are `alpha=0.25,
+    solver="batch", weighting="mass", focus=False`.
+
+    References
+    ----------
+    X. Du and K. Tanaka-Ishii, "Information-theoretic generative clustering of documents", AAAI,
+    2025. https://arxiv.org/abs/2412.13534
 
     Examples
     --------
@@ -78,7 +119,7 @@ class GenerativeClustering(ClusterMixin, BaseEstimator):
         n_clusters: int = 8,
         *,
         alpha: float = 0.5,
-        scorer: Any = None,
+        scorer: "QueryScorer | str | None" = None,
         clip: float | None = 5.0,
         proposal: str = "optimal",
         weighting: str = "uniform",
@@ -101,12 +142,25 @@ class GenerativeClustering(ClusterMixin, BaseEstimator):
         self.random_state = random_state
 
     @keeping_settings()
-    def fit(self, texts: Iterable[str] | Floats, y: None = None) -> Self:
-        """Score and cluster `texts`."""
+    def fit(self, texts: Iterable[str] | MatrixLike, y: None = None) -> Self:
+        """Score the documents with the language model, and cluster them.
+
+        Parameters
+        ----------
+        texts : iterable of str, or array-like of shape (n_documents, n_queries)
+            The documents, or their log-probabilities if `scorer` is "precomputed".
+        y : None, default=None
+            Ignored. It is there so that the estimator fits into pipelines.
+
+        Returns
+        -------
+        Self
+            The fitted estimator.
+        """
         solver = self._checked_solver()
         self.scorer_ = self._new_scorer()
         if self.scorer_ is not None:
-            texts = check_texts(texts)
+            texts = check_texts(cast(Iterable[str], texts))
             check_enough_rows(len(texts), self.n_clusters)
             self.scorer_.fit([text if has_content(text) else "" for text in texts])
         self.log_probs_, self._has_text = self._scores(texts, reset=True)
@@ -129,36 +183,80 @@ class GenerativeClustering(ClusterMixin, BaseEstimator):
 
     @property
     def embedding_(self) -> Floats:
+        """The importance weights W of the fitted documents, of shape (n_documents, n_queries)."""
         return self._weights(self.log_probs_, self._has_text)
 
     @keeping_settings()
-    def embed(self, texts: Iterable[str] | Floats) -> Floats:
-        """Return W for new documents: column j says how well `queries_[j]` suits each one.
+    def embed(self, texts: Iterable[str] | MatrixLike) -> Floats:
+        """Return the importance weights W of new documents, under the fitted proposal.
 
-        The clipping and the proposal are those of `fit`. A blank document's row is zero.
+        Parameters
+        ----------
+        texts : iterable of str, or array-like of shape (n_documents, n_queries)
+            The documents, or their log-probabilities if `scorer` is "precomputed".
+
+        Returns
+        -------
+        ndarray of shape (n_documents, n_queries)
+            Column j measures how well `queries_[j]` suits each document. The row of a blank
+            document is zero.
         """
         check_is_fitted(self, "labels_")
         return self._weights(*self._scores(texts, reset=False))
 
     @keeping_settings()
-    def predict(self, texts: Iterable[str] | Floats) -> Ints:
-        """Assign new documents, each on its own."""
+    def predict(self, texts: Iterable[str] | MatrixLike) -> Ints:
+        """Assign new documents to the fitted clusters, each independently of the others.
+
+        Parameters
+        ----------
+        texts : iterable of str, or array-like of shape (n_documents, n_queries)
+            The documents, or their log-probabilities if `scorer` is "precomputed".
+
+        Returns
+        -------
+        ndarray of shape (n_documents,)
+            The cluster of each document, or -1 for a blank one.
+        """
         weights = self.embed(texts) * self.focus_
         return self._renumber(self._solver.predict(weights))
 
     def top_queries(self, n: int = 10, queries: Sequence[str] | None = None) -> list[list[str]]:
-        """Return for each cluster `n` of the queries that set it apart most.
+        """Return the queries that best characterise each cluster.
 
-        Among the most telling, those are preferred that have a real word and repeat none of an
-        earlier one's. `queries` names the columns of precomputed scores.
+        They are ranked as in `KLClustering.top_words`. Among the highest, a query is preferred if
+        it has a content word and shares none with an earlier query.
+
+        Parameters
+        ----------
+        n : int, default=10
+            The maximum number of queries for each cluster.
+        queries : sequence of str, default=None
+            The names of the columns, for precomputed scores. None takes `queries_`.
+
+        Returns
+        -------
+        list of list of str
+            The queries of each cluster.
         """
         check_is_fitted(self, "labels_")
-        check_counts(n=n)
+        check_positive_int(n=n)
         ranked = self._solver.top_words(self.queries_ if queries is None else queries, 8 * n)
         return [varied(ranked[t], n) for t in self._order]
 
     def typical_documents(self, n: int = 3) -> list[list[int]]:
-        """Return for each cluster the positions of its `n` most central distinct documents."""
+        """Return the fitted documents that are nearest to each cluster's centre.
+
+        Parameters
+        ----------
+        n : int, default=3
+            The maximum number of documents for each cluster. Duplicates count once.
+
+        Returns
+        -------
+        list of list of int
+            The indices of the documents for each cluster, the nearest first.
+        """
         check_is_fitted(self, "labels_")
         typical = self._solver.typical_documents(n)
         return [typical[t] for t in self._order]
@@ -179,7 +277,7 @@ class GenerativeClustering(ClusterMixin, BaseEstimator):
         return solver.fit(weights, sample_weight=shares)
 
     def _checked_solver(self) -> KLClustering:
-        """Refuse bad settings now, before minutes go into scoring."""
+        """Validate the parameters before the slow scoring starts, and return the solver."""
         if not isinstance(self.alpha, Real) or not 0 < self.alpha <= 1:
             raise ValueError(f"alpha must be above 0 and at most 1, got {self.alpha!r}.")
         if self.clip is not None and not (isinstance(self.clip, Real) and 0 < self.clip < np.inf):
@@ -196,7 +294,7 @@ class GenerativeClustering(ClusterMixin, BaseEstimator):
         solver.check_parameters()
         return solver
 
-    def _new_scorer(self) -> Any:
+    def _new_scorer(self) -> "QueryScorer | None":
         if isinstance(self.scorer, str):
             check_choice("scorer, if it is a string,", self.scorer, ["precomputed"])
             return None
@@ -207,12 +305,12 @@ class GenerativeClustering(ClusterMixin, BaseEstimator):
             scorer.set_params(random_state=draw_seed(self.random_state))
         return scorer
 
-    def _scores(self, texts: Any, reset: bool) -> tuple[Floats, Bools]:
+    def _scores(self, texts: Iterable[str] | MatrixLike, reset: bool) -> tuple[Floats, Bools]:
         """Return the log-probabilities, and which rows are not blank."""
         if self.scorer_ is not None:
-            texts = check_texts(texts)
+            texts = check_texts(cast(Iterable[str], texts))
             return self.scorer_.transform(texts), np.array(list(map(has_content, texts)), bool)
-        refuse_non_numbers(texts)
+        check_numeric(texts)
         scores = validate_data(self, texts, dtype=[np.float64, np.float32], reset=reset, copy=reset)
         if reset and scores.min() >= 0:
             raise ValueError("Expected log-probabilities, but none of these scores is negative.")

@@ -96,12 +96,14 @@ def _batches(items: set[Item], step: int, budget: int) -> Iterator[list[Item]]:
         yield from (group[low : low + size] for low in range(0, len(group), size))
 
 
-def score(model: LanguageModel, inputs: Sequence[Tokens], _: object, queries: Any) -> Tensor:
-    """The task of finding log p(query | input)."""
+def score(
+    model: LanguageModel, inputs: Sequence[Tokens], _: object, queries: tuple[Tokens, ...]
+) -> Tensor:
+    """Return log p(query | input) for every pair. This is a `Task`."""
     return model.backend.log_probs(inputs, queries)
 
 
-def glance(model: LanguageModel, inputs: Sequence[Tokens], _: object, tokens: Tokens) -> Tensor:
-    """The task of finding each of `tokens`' log-probability of coming first, then two states."""
-    states, logits = model.backend.glance(inputs)
+def first_step(model: LanguageModel, inputs: Sequence[Tokens], _: object, tokens: Tokens) -> Tensor:
+    """Return log p(first token) for `tokens`, then two hidden states. This is a `Task`."""
+    states, logits = model.backend.first_step(inputs)
     return torch.cat([logits.float().log_softmax(-1)[:, list(tokens)], states.flatten(1)], dim=1)

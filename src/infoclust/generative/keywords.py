@@ -1,8 +1,8 @@
-"""Sum up a long document in keywords, so that a model which reads little can draw on all of it.
+"""Summarise a long document in keywords, so that a model with a short input can use all of it.
 
-A word's score is its TF-IDF, times how well the document's main themes predict it. The themes are
-the leading axes of latent semantic analysis. So a name that is frequent in one document alone ranks
-below a word that ties the document to others.
+A word's score is its TF-IDF, times its reconstruction from the leading components of latent
+semantic analysis. A name that is frequent in one document alone thus ranks below a word that the
+document shares with related ones.
 """
 
 from itertools import pairwise

@@ -39,9 +39,9 @@ class LanguageModel:
     # Hold this while encoding text, because each call rewrites the tokenizer's settings.
     encoding: threading.Lock = field(default_factory=threading.Lock)
 
-    def writer(self, inputs: Sequence[Tokens]) -> NextLogits:
-        """Do as the backend's `writer` does, but after `opening`, and for real tokens only."""
-        next_logits = self.backend.writer(inputs)
+    def start_decoding(self, inputs: Sequence[Tokens]) -> NextLogits:
+        """Start the backend's decoding after `opening`, over the tokenizer's tokens only."""
+        next_logits = self.backend.start_decoding(inputs)
         opening = torch.tensor([self.opening] * len(inputs), dtype=torch.long, device=self.device)
         for step in range(len(self.opening)):
             next_logits(opening[:, :step])

@@ -17,14 +17,14 @@ TOP_K, TOP_P = 50, 0.99  # as in the paper
 def sample(
     model: LanguageModel, inputs: Sequence[Tokens], seeds: Sequence[int], max_tokens: int
 ) -> Tensor:
-    """The task of writing one query per input; -1 fills each row after its end token.
+    """Sample one query for each input, padded with -1 after its end token. This is a `Task`.
 
-    A query that reaches `max_tokens` simply stops: it stands for every text that starts so.
-    Each row has its own seed, so it depends neither on its batch nor on torch's random state.
+    A query that reaches `max_tokens` is truncated, and stands for every text with that prefix. Each
+    row has its own seed, so it depends neither on its batch nor on torch's random state.
     """
     device = model.device
     draws = np.array([np.random.default_rng(seed).random(max_tokens) for seed in seeds], np.float32)
-    next_logits = model.writer(inputs)
+    next_logits = model.start_decoding(inputs)
     written = torch.empty(len(inputs), 0, dtype=torch.long, device=device)
     endings = torch.tensor(model.endings, dtype=torch.long, device=device)
     ended = torch.zeros(len(inputs), 1, dtype=torch.bool, device=device)
@@ -45,13 +45,13 @@ def sample(
 
 
 def common_queries(samples: Sequence[Tokens], n_queries: int, n_prefixes: int) -> list[Tokens]:
-    """Cut `samples` to a tree of their commonest prefixes, and return its commonest leaves.
+    """Truncate `samples` to a tree of their most frequent prefixes; return its top leaves.
 
-    Scoring costs one decoder step per prefix; a step prices every next token at once, so leaves
-    are free. Each sample is therefore kept up to its first token outside the `n_prefixes`
-    commonest prefixes, the empty one included. Stems that many documents share grow long, and
-    one document's names stay short. No leaf starts another, so they are disjoint events.
-    If there are fewer than `n_queries` leaves, the list starts again from the commonest.
+    Scoring costs one decoder step for each prefix. A step gives the probability of every next token
+    at once, so leaves cost nothing. Each sample is therefore kept up to its first token outside the
+    `n_prefixes` most frequent prefixes, the empty one included. Prefixes that many documents share
+    grow long, and rare ones stay short. No leaf is a prefix of another, so the leaves are disjoint
+    events. If there are fewer than `n_queries` leaves, the list repeats from the most frequent.
 
     >>> common_queries([(1, 2, 3), (1, 2, 4), (1, 5, 6), (7, 8, 9)], 3, n_prefixes=2)
     [(1, 2), (1, 5), (7,)]

@@ -13,8 +13,8 @@ from tqdm.auto import tqdm
 
 from infoclust._nn.backend import Tokens
 from infoclust._utils.progress import progress_bar
-from infoclust._utils.types import Floats, Seed
-from infoclust._utils.validation import check_counts, check_texts, draw_seed, warn_caller
+from infoclust._utils.types import Floats, Seed, Strings
+from infoclust._utils.validation import check_positive_int, check_texts, draw_seed, warn_caller
 from infoclust.generative import jobs
 from infoclust.generative.keywords import fit_keywords, keywords
 from infoclust.generative.landmarks import LandmarkScores, fidelity
@@ -32,7 +32,7 @@ from infoclust.text.corpus import Vectorizer
 
 _SAMPLES_PER_QUERY = 4  # how many are drawn for each that `common_queries` keeps
 _EXACT_UP_TO, _AUTO_LANDMARKS = 20_000, 2_000  # what n_landmarks="auto" means
-_HELD_ASIDE = 200  # the most documents that are scored exactly to test the landmarks
+_HELD_OUT = 200  # the most documents that are scored exactly to test the landmarks
 _TEXTS_AT_ONCE = 4096
 
 
@@ -46,45 +46,86 @@ class _Block:
 
 
 class QueryScorer(TransformerMixin, BaseEstimator):
-    """Describe each document by how likely a language model is to write each of some short texts.
+    """Describe each document by the log-probabilities that a language model gives to short texts.
 
-    `fit` samples those texts, the queries y_j, from the documents; `transform` returns
-    L[x, j] = log p(y_j | x). A fitted scorer holds the model's name, never its weights.
+    `fit` samples those texts, called queries, from the model's responses to the documents.
+    `transform` returns the matrix of log p(query | document), on which `GenerativeClustering`
+    works. A fitted scorer stores the model's name, and never its weights.
 
     Parameters
     ----------
-    model : a sequence-to-sequence or causal model, on the Hugging Face hub or in a folder.
-    prompt : a text with `{}` where the document goes, `{lower}` for it in lower case, or
-        `{keywords}` for the keywords of all of it; or a list of prompts, which share the queries
-        equally. None means `DEFAULT_PROMPTS`, or `LONG_PROMPTS` if most documents are longer than
-        `max_doc_tokens`. If `queries` are given, it means the first of them.
-    n_queries : how many queries to sample, which is the number of columns.
-    n_prefixes : decoder steps per document, over all prompts; see `common_queries`. None keeps
-        the samples whole and as drawn, as the paper does, at up to one step per query token.
-    queries : your own strings instead of samples, each scored whole, end token included, under
-        each prompt.
-    max_doc_tokens : how much of a document is scored. The prompt around it is never cut.
-    max_sampling_tokens : how much of a document is read when sampling; None means the same.
-    max_query_tokens : where sampling stops.
-    precision : "float32", "bfloat16", "int8", or "auto" for the fastest on this machine.
-    n_landmarks : score this many documents exactly and *approximate* all scores from them. None
-        is always exact, and "auto" is exact up to 20,000 documents, then takes 2,000 landmarks.
-    device : a torch device, or "auto" for CUDA if there is one.
-    cache_dir : a folder in which to keep results, so that a repeated or interrupted run goes on
-        from there. With it, `random_state=None` means 0, so that the queries recur.
-    n_jobs : worker processes, through joblib. By default torch's own threads use every core.
-    verbose : whether to show progress bars.
-    random_state : the seed for sampling and for the choice of landmarks.
+    model : str or Path, default="google/flan-t5-small"
+        A sequence-to-sequence or causal language model, on the Hugging Face hub or in a folder.
+    prompt : str or list of str, default=None
+        A template with one slot for the document: `{}` for its text, `{lower}` for the text in
+        lower case, or `{keywords}` for keywords drawn from the whole of it. Several prompts share
+        the sampled queries equally. None takes `DEFAULT_PROMPTS` of `infoclust.generative.prompts`,
+        or its `LONG_PROMPTS` if most documents exceed `max_doc_tokens`. If `queries` are given,
+        None takes only the first default prompt.
+    n_queries : int, default=1200
+        The number of queries to sample, which is the number of columns.
+    n_prefixes : int or None, default=144
+        The budget of decoder steps for each document, over all prompts. The samples are cut to a
+        prefix tree with this many inner nodes, and its most frequent leaves are the queries. None
+        keeps the samples whole, as the paper does, at up to one step for each query token.
+    queries : list of str, default=None
+        Your own queries, in place of sampled ones. Each is scored whole, with its end token, under
+        every prompt.
+    max_doc_tokens : int, default=64
+        The number of tokens of a document that are read for scoring. The prompt around them is
+        never truncated.
+    max_sampling_tokens : int, default=None
+        The number of tokens of a document that are read for sampling. None takes `max_doc_tokens`.
+    max_query_tokens : int, default=3
+        The maximum number of tokens sampled for a query.
+    precision : {"auto", "float32", "bfloat16", "int8"}, default="auto"
+        The arithmetic of the model. "auto" takes the fastest that this machine supports.
+    n_landmarks : int, "auto" or None, default=None
+        If it is a number, only that many documents are scored exactly, and all scores are
+        *approximated* by kernel ridge regression on them. None is always exact. "auto" is exact up
+        to 20,000 distinct documents, and takes 2,000 landmarks beyond that.
+    device : str, default="auto"
+        The torch device to compute on. "auto" takes a CUDA GPU if there is one.
+    cache_dir : str or Path, default=None
+        A folder in which results are cached, so that a repeated or interrupted run resumes. With a
+        cache, `random_state=None` acts as 0, so that the same queries are sampled again.
+    n_jobs : int, default=None
+        The number of joblib workers. None uses one process, in which torch's threads share the
+        batches, unless `joblib.parallel_config` sets a number.
+    verbose : bool, default=True
+        Whether to show progress bars, and to report the error of the landmarks.
+    random_state : int, Generator, RandomState or None, default=None
+        The seed of the sampling and of the choice of landmarks.
 
     Attributes
     ----------
-    queries_ : each column's query, as text.
-    query_ids_ : each column's query, as the token ids that are scored.
-    query_prompts_ : each column's prompt.
-    n_cut_, cut_share_ : how many documents go on after their opening, and the share of all
-        characters that lie there. Only a prompt with `{keywords}` draws on those.
-    n_landmarks_ : how many landmarks are used, or None if scores are exact.
-    fidelity_ : with landmarks, "r2" and "mean_error" (nats) on documents held aside; else None.
+    queries_ : list of str
+        The query of each column, as text.
+    query_ids_ : list of list of int
+        The query of each column, as the token ids that are scored.
+    query_prompts_ : list of str
+        The prompt of each column.
+    n_cut_ : int
+        The number of fitted documents that are longer than `max_doc_tokens`.
+    cut_share_ : float
+        The fraction of all characters that lie beyond that limit. Only a prompt with `{keywords}`
+        draws on them.
+    n_landmarks_ : int or None
+        The number of landmarks, or None if the scores are exact.
+    fidelity_ : dict or None
+        With landmarks, "r2" and "mean_error" (in nats) of the approximation on held-out documents.
+
+    References
+    ----------
+    X. Du and K. Tanaka-Ishii, "Information-theoretic generative clustering of documents", AAAI,
+    2025. https://arxiv.org/abs/2412.13534
+
+    Examples
+    --------
+    >>> scorer = QueryScorer(queries=["animals", "finance"])
+    >>> scores = scorer.fit_transform(["The cat chased a mouse.", "The bank's shares fell."])
+    >>> [scorer.queries_[column] for column in scores.argmax(axis=1)]
+    ['animals', 'finance']
     """
 
     _keywords: Vectorizer | None = None
@@ -125,7 +166,20 @@ class QueryScorer(TransformerMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, texts: Iterable[str], y: None = None) -> Self:
-        """Choose the queries, and fit landmarks if there are to be any. Blank texts are ignored."""
+        """Choose the queries, and fit the landmarks if there are any.
+
+        Parameters
+        ----------
+        texts : iterable of str
+            The documents. Blank ones are ignored.
+        y : None, default=None
+            Ignored. It is there so that the estimator fits into pipelines.
+
+        Returns
+        -------
+        Self
+            The fitted estimator.
+        """
         texts = [text for text in check_texts(texts) if text.strip()]
         if not texts:
             raise ValueError("There is no text: every document is blank.")
@@ -162,7 +216,18 @@ class QueryScorer(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, texts: Iterable[str]) -> Floats:
-        """Return log p(query | document) in nats, as float32 of shape (documents, queries)."""
+        """Score every query against every document.
+
+        Parameters
+        ----------
+        texts : iterable of str
+            The documents.
+
+        Returns
+        -------
+        ndarray of shape (n_documents, n_queries)
+            The values of log p(query | document), in nats and as float32.
+        """
         check_is_fitted(self, "queries_")
         texts = check_texts(texts)
         scores = np.empty((len(texts), len(self.queries_)), dtype=np.float32)
@@ -184,16 +249,40 @@ class QueryScorer(TransformerMixin, BaseEstimator):
         return scores
 
     def fit_transform(self, texts: Iterable[str], y: None = None) -> Floats:
-        """Fit on `texts` and score them. They are read once, so a generator will do."""
+        """Fit the scorer, and score the same documents.
+
+        Parameters
+        ----------
+        texts : iterable of str
+            The documents. They are iterated over once, so a generator will do.
+        y : None, default=None
+            Ignored. It is there so that the estimator fits into pipelines.
+
+        Returns
+        -------
+        ndarray of shape (n_documents, n_queries)
+            The values of log p(query | document), in nats and as float32.
+        """
         texts = check_texts(texts)
         return self.fit(texts).transform(texts)
 
     def pooled_states(self, texts: Iterable[str], writing: bool = False) -> Floats:
-        """Return the mean hidden state over each prompted document, the prompts side by side.
+        """Return the model's mean-pooled hidden states, the usual baseline for an embedding.
 
-        This usual kind of embedding is the baseline for generative clustering. It needs no `fit`,
-        but after one it reads the prompts that were chosen there.
-        With `writing`, each mean is followed by the state from which the answer starts.
+        This needs no `fit`, unless a prompt has `{keywords}`. After a fit it uses the prompts that
+        were chosen there.
+
+        Parameters
+        ----------
+        texts : iterable of str
+            The documents.
+        writing : bool, default=False
+            Whether each mean is followed by the hidden state that predicts the first output token.
+
+        Returns
+        -------
+        ndarray of shape (n_documents, n_dimensions)
+            The states under each prompt, concatenated.
         """
         texts = check_texts(texts)
         prompts, parts = self._checked_settings()[0], []
@@ -204,12 +293,23 @@ class QueryScorer(TransformerMixin, BaseEstimator):
         with self._bar("Embedding", len(texts) * len(prompts)) as bar:
             for prompt in prompts:
                 inputs = self._read(prompt, texts, self.max_doc_tokens, 1).inputs
-                both = self._runner.map(jobs.glance, inputs, (), bar.update)
+                both = self._runner.map(jobs.first_step, inputs, (), bar.update)
                 parts.append(both if writing else np.hsplit(both, 2)[0])
         return np.hstack(parts)
 
-    def get_feature_names_out(self, input_features: None = None) -> Any:
-        """Return `queries_`, under the name that pipelines use."""
+    def get_feature_names_out(self, input_features: None = None) -> Strings:
+        """Return the names of the output columns.
+
+        Parameters
+        ----------
+        input_features : None, default=None
+            Ignored. It is there so that the scorer fits into pipelines.
+
+        Returns
+        -------
+        ndarray of shape (n_queries,)
+            The strings of `queries_`.
+        """
         check_is_fitted(self, "queries_")
         return np.asarray(self.queries_, dtype=object)
 
@@ -225,7 +325,7 @@ class QueryScorer(TransformerMixin, BaseEstimator):
         optional = ["n_prefixes", "max_sampling_tokens"]
         optional += [] if self.n_landmarks == "auto" else ["n_landmarks"]
         given = needed + [name for name in optional if getattr(self, name) is not None]
-        check_counts(**{name: getattr(self, name) for name in given})
+        check_positive_int(**{name: getattr(self, name) for name in given})
         own = None if self.queries is None else check_texts(self.queries)
         if own == []:
             raise ValueError("queries is empty: give some, or None to sample them.")
@@ -266,14 +366,17 @@ class QueryScorer(TransformerMixin, BaseEstimator):
         n = _AUTO_LANDMARKS if self.n_landmarks == "auto" else int(self.n_landmarks)
         if len(texts) < n + 2:  # no saving, and nothing to test them on
             return
-        chosen = [texts[i] for i in rng.permutation(len(texts))[: n + min(n + 1, _HELD_ASIDE)]]
+        chosen = [texts[i] for i in rng.permutation(len(texts))[: n + min(n + 1, _HELD_OUT)]]
         predicted, true = [], []
         with self._bar("Scoring landmarks", 2 * len(chosen) * len(blocks)) as bar:
             for block in blocks:
                 inputs = self._read_for(block, chosen).inputs
-                exact, glances = self._scores(block, inputs, bar), self._glances(block, inputs, bar)
-                block.landmarks = LandmarkScores(glances[:n], exact[:n])
-                predicted.append(block.landmarks.predict(glances[n:]))
+                exact, first_steps = (
+                    self._scores(block, inputs, bar),
+                    self._first_steps(block, inputs, bar),
+                )
+                block.landmarks = LandmarkScores(first_steps[:n], exact[:n])
+                predicted.append(block.landmarks.predict(first_steps[n:]))
                 true.append(exact[n:])
         self.n_landmarks_, self.fidelity_ = n, fidelity(np.hstack(predicted), np.hstack(true))
         if self.verbose:
@@ -282,14 +385,14 @@ class QueryScorer(TransformerMixin, BaseEstimator):
                 f"{len(chosen) - n} documents held aside, R² is {self.fidelity_['r2']:.3f}."
             )
 
-    def _scores(self, block: _Block, inputs: list[Tokens], bar: Any) -> Floats:
+    def _scores(self, block: _Block, inputs: list[Tokens], bar: tqdm) -> Floats:
         if block.landmarks is None:
             return self._runner.map(jobs.score, inputs, block.queries, bar.update)
-        return block.landmarks.predict(self._glances(block, inputs, bar))
+        return block.landmarks.predict(self._first_steps(block, inputs, bar))
 
-    def _glances(self, block: _Block, inputs: list[Tokens], bar: Any) -> Floats:
+    def _first_steps(self, block: _Block, inputs: list[Tokens], bar: tqdm) -> Floats:
         first_tokens = tuple(query[0] for query in block.queries)
-        return self._runner.map(jobs.glance, inputs, first_tokens, bar.update)
+        return self._runner.map(jobs.first_step, inputs, first_tokens, bar.update)
 
     def _read_for(self, block: _Block, texts: list[str]) -> Prompted:
         return self._read(block.prompt, texts, self.max_doc_tokens, max(map(len, block.queries)))

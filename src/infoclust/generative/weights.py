@@ -35,7 +35,7 @@ def importance_weights(log_probs: Floats, log_phi: Floats, alpha: float) -> Floa
     >>> importance_weights(np.log([[0.4, 0.1]]), np.log([0.1, 0.4]), 0.5).round(3).tolist()
     [[2.0, 0.5]]
     """
-    # The bounds keep a new, wildly unlike document's weights positive and their sum finite.
+    # The bounds keep the weights of a very unusual new document positive, and their sum finite.
     exponents = alpha * (log_probs - log_phi)
     return np.asarray(np.exp(exponents.clip(-300, 300, out=exponents), out=exponents))
 

@@ -26,13 +26,13 @@ def batch_run(
         costs = cross_entropy(joint, centers)
         previous, labels = labels, costs.argmin(1)
 
-        # An empty cluster restarts from the row that loses most, among those with company.
+        # An empty cluster is reseeded with the row of highest loss that is not alone in its own.
         empties = np.flatnonzero(np.bincount(labels, minlength=n_clusters) == 0)
         if len(empties):
             losses = costs.min(1) - row_entropies(joint) + entr(joint.sum(1))  # p(x) KL
         for empty in empties:
-            has_company = np.bincount(labels)[labels] > 1
-            labels[np.where(has_company, losses, -np.inf).argmax()] = empty
+            can_move = np.bincount(labels)[labels] > 1
+            labels[np.where(can_move, losses, -np.inf).argmax()] = empty
 
         table = cluster_joint(joint, labels, n_clusters)
         moved = np.mean(labels != previous)

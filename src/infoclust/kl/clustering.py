@@ -14,24 +14,24 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from infoclust._utils.arrays import UNASSIGNED, sample_rows
 from infoclust._utils.threads import keeping_settings
-from infoclust._utils.types import Floats, Ints, Matrix, Seed, Sparse
+from infoclust._utils.types import Floats, Ints, Matrix, MatrixLike, Seed, Sparse
 from infoclust._utils.validation import (
     check_choice,
-    check_counts,
     check_enough_rows,
+    check_not_texts,
+    check_numeric,
+    check_positive_int,
     check_seed,
     draw_seed,
-    refuse_non_numbers,
-    refuse_texts,
-    warn_of_fewer,
+    warn_if_fewer_clusters,
 )
 from infoclust.kl.batch import batch_run
 from infoclust.kl.information import (
     cluster_joint,
     cross_entropy,
+    distinctive_columns,
     mutual_information,
     row_entropies,
-    telling_columns,
 )
 from infoclust.kl.repair import split_and_merge
 from infoclust.kl.sequential import cheapest_merge, sequential_run
@@ -48,33 +48,63 @@ _RESTART_ROWS, _TOLERANCE = 30_000, 0.001
 class KLClustering(ClusterMixin, BaseEstimator):
     """Cluster the rows of a non-negative matrix so as to keep information about its columns.
 
-    Each row is a distribution p(Y|x) with weight p(x). The clusters t minimise
+    Each row x is normalised to a distribution p(Y|x) over the columns, and has the weight p(x). The
+    assignment t(x) of rows to clusters minimises the loss of mutual information::
 
-        sum_x p(x) KL[p(Y|x) || p(Y|t(x))] = I(X;Y) - I(T;Y).
+        sum_x p(x) KL[p(Y|x) || p(Y|t(x))] = I(X;Y) - I(T;Y)
 
-    Clusters are numbered from the largest (by `sample_weight`, if given). A row of zeros, or a
-    new row with only unseen words, says nothing: it gets label -1 and has no effect on the fit.
+    Clusters are numbered from the largest, by `sample_weight` if that is given. A row of zeros gets
+    the label -1 and has no effect on the fit.
 
     Parameters
     ----------
-    n_clusters : how many clusters to make. Fewer result only if there are fewer distinct rows.
-    solver : "sequential" moves one row at a time and finds better optima (Slonim, Friedman and
-        Tishby 2002). "batch" alternates like k-means (Dhillon, Mallela and Kumar 2003).
-    n_init : restarts; the one with the highest I(T;Y) is kept. The sequential solver compares them
-        on about 30,000 rows at most, then splits one cluster and merges two while that gains 1%.
-    max_iter : the most passes over the rows in one run.
-    n_jobs : threads for the restarts; -1 uses every core. The result does not depend on it.
-    random_state : the seed.
+    n_clusters : int, default=8
+        The number of clusters. If fewer are found, as when there are fewer distinct rows, `fit`
+        warns.
+    solver : {"sequential", "batch"}, default="sequential"
+        The algorithm. "sequential" is the sequential information bottleneck of Slonim et al., which
+        moves one row at a time and usually finds better optima. "batch" alternates between
+        assignments and centroids as k-means does (Dhillon et al.).
+    n_init : int, default=10
+        The number of restarts. The one with the highest I(T;Y) is kept. The sequential solver
+        compares them on a sample if there are over 30,000 rows. It then splits one cluster and
+        merges two for as long as that raises I(T;Y) by 1%.
+    max_iter : int, default=100
+        The maximum number of passes over the rows in one run.
+    n_jobs : int or None, default=-1
+        The number of threads for the restarts; -1 uses every core. The result does not depend on
+        it.
+    random_state : int, Generator, RandomState or None, default=None
+        The seed of the initialisations, and of the order in which rows are visited.
 
     Attributes
     ----------
-    labels_ : (rows,) the cluster of each row, or -1.
-    cluster_centers_ : (clusters, words) p(y|t).
-    cluster_weights_ : (clusters,) p(t).
-    information_ : I(T;Y), in nats.
-    divergences_ : (rows,) KL from each row to its centre; 0 for a row of zeros.
-    n_clusters_ : the number of clusters found.
-    n_iter_ : passes made by the run that was kept.
+    labels_ : ndarray of shape (n_samples,)
+        The cluster of each row, or -1.
+    cluster_centers_ : ndarray of shape (n_clusters, n_features)
+        The distribution p(y|t) of each cluster.
+    cluster_weights_ : ndarray of shape (n_clusters,)
+        The probability p(t) of each cluster.
+    information_ : float
+        The mutual information I(T;Y), in nats.
+    divergences_ : ndarray of shape (n_samples,)
+        The KL divergence from each row to its cluster's centre. It is 0 for a row of zeros.
+    n_clusters_ : int
+        The number of clusters found.
+    n_iter_ : int
+        The number of passes made by the run that was kept.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features,)
+        Their names. It exists only if `X` had column names that are all strings.
+
+    References
+    ----------
+    N. Slonim, N. Friedman and N. Tishby, "Unsupervised document classification using sequential
+    information maximization", SIGIR, 2002. https://doi.org/10.1145/564376.564401
+
+    I. Dhillon, S. Mallela and R. Kumar, "A divisive information-theoretic feature clustering
+    algorithm for text classification", JMLR, 2003. https://www.jmlr.org/papers/v3/dhillon03a.html
 
     Examples
     --------
@@ -104,10 +134,23 @@ class KLClustering(ClusterMixin, BaseEstimator):
         self.random_state = random_state
 
     @keeping_settings()
-    def fit(
-        self, X: ArrayLike | Sparse, y: None = None, sample_weight: ArrayLike | None = None
-    ) -> Self:
-        """Cluster the counts `X`, dense or sparse; `sample_weight` is p(x), uniform by default."""
+    def fit(self, X: MatrixLike, y: None = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Cluster the rows of a matrix of counts.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            Non-negative values, such as the word counts from `WordCounter`.
+        y : None, default=None
+            Ignored. It is there so that the estimator fits into pipelines.
+        sample_weight : array-like of shape (n_samples,), default=None
+            Non-negative weights, which are normalised to give p(x). None weighs all rows equally.
+
+        Returns
+        -------
+        Self
+            The fitted estimator.
+        """
         self.check_parameters()
         rows = self._distributions(X, reset=True)
         check_enough_rows(rows.shape[0], self.n_clusters)
@@ -135,48 +178,84 @@ class KLClustering(ClusterMixin, BaseEstimator):
         self.divergences_ = np.maximum(costs - row_entropies(rows), 0)
         self._distinct = np.sort(distinct)
         cause = f"the data has {len(distinct)} distinct, non-empty rows"
-        warn_of_fewer(self.n_clusters_, self.n_clusters, cause)
+        warn_if_fewer_clusters(self.n_clusters_, self.n_clusters, cause)
         return self
 
     @keeping_settings()
-    def predict(self, X: ArrayLike | Sparse) -> Ints:
-        """Assign new rows of counts, each on its own, by the solver's rule.
+    def predict(self, X: MatrixLike) -> Ints:
+        """Assign new rows to the fitted clusters, each independently of the others.
 
-        That is the nearest centre in KL for "batch". For "sequential" it is the cheapest merge,
-        the new row weighing as much as the lightest row seen in `fit`.
+        The batch solver takes the nearest centre in KL divergence. The sequential solver takes the
+        cluster with which a merge loses least information, giving the new row the smallest weight
+        that a row had in `fit`.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            Counts over the same columns as in `fit`.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            The cluster of each row. It is -1 if the row has none of the words that occurred in
+            `fit`.
         """
         check_is_fitted(self)
         return self._predict(self._distributions(X, reset=False))
 
     def top_words(self, words: Sequence[str], n: int = 10) -> list[list[str]]:
-        """Return for each cluster the `n` words that add most to KL[p(Y|t) || p(Y)].
+        """Return the words that best characterise each cluster.
 
-        Such a word is both frequent in the cluster and rarer outside it. `words` names the columns.
+        These add most to KL[p(Y|t) || p(Y)], so they are both frequent in the cluster and less
+        frequent outside it.
+
+        Parameters
+        ----------
+        words : sequence of str
+            The name of each column, such as `WordCounter.words_`.
+        n : int, default=10
+            The maximum number of words for each cluster.
+
+        Returns
+        -------
+        list of list of str
+            The words of each cluster, the most characteristic first.
         """
         check_is_fitted(self)
-        check_counts(n=n)
+        check_positive_int(n=n)
         if len(words) != self.n_features_in_:
             raise ValueError(f"Got {len(words)} words for {self.n_features_in_} columns.")
         table, names = self.cluster_centers_ * self.cluster_weights_[:, None], list(words)
-        return [[str(names[j]) for j in columns] for columns in telling_columns(table, n)]
+        return [[str(names[j]) for j in columns] for columns in distinctive_columns(table, n)]
 
     def typical_documents(self, n: int = 3) -> list[list[int]]:
-        """Return for each cluster the positions of the `n` distinct rows nearest its centre."""
+        """Return the fitted rows that are nearest to each cluster's centre, in KL divergence.
+
+        Parameters
+        ----------
+        n : int, default=3
+            The maximum number of rows for each cluster. Duplicate rows count once.
+
+        Returns
+        -------
+        list of list of int
+            The row indices for each cluster, the nearest first.
+        """
         check_is_fitted(self)
-        check_counts(n=n)
+        check_positive_int(n=n)
         ranked = self._distinct[np.argsort(self.divergences_[self._distinct], kind="stable")]
         return [ranked[self.labels_[ranked] == t][:n].tolist() for t in range(self.n_clusters_)]
 
     def check_parameters(self) -> None:
-        """Refuse invalid settings; a caller can do this before it prepares costly input."""
-        check_counts(n_clusters=self.n_clusters, n_init=self.n_init, max_iter=self.max_iter)
+        """Raise a ValueError if a parameter is invalid, without waiting for the data."""
+        check_positive_int(n_clusters=self.n_clusters, n_init=self.n_init, max_iter=self.max_iter)
         check_choice("solver", self.solver, SOLVERS)
         check_seed(self.random_state)
 
-    def _distributions(self, X: ArrayLike | Sparse, reset: bool) -> Sparse:
+    def _distributions(self, X: MatrixLike, reset: bool) -> Sparse:
         """Return p(y|x) as a canonical CSR array that shares no memory with `X`."""
-        refuse_texts(X, "Expected counts, got texts: use WordCounter().fit_transform(texts).")
-        refuse_non_numbers(X)
+        check_not_texts(X, "Expected counts, got texts: use WordCounter().fit_transform(texts).")
+        check_numeric(X)
         X = validate_data(
             self, X, accept_sparse="csr", dtype=np.float64, ensure_non_negative=True, reset=reset
         )
@@ -205,9 +284,9 @@ class KLClustering(ClusterMixin, BaseEstimator):
             labels, more = sequential_run(joint, labels, k, self.max_iter - steps, tol, rng)
             steps += more
             for _ in range(k):
-                if (mended := split_and_merge(joint, labels, k, rng)) is None:
+                if (repaired := split_and_merge(joint, labels, k, rng)) is None:
                     break
-                labels, _ = sequential_run(joint, mended, k, self.max_iter, tol, rng)
+                labels, _ = sequential_run(joint, repaired, k, self.max_iter, tol, rng)
         return cluster_joint(joint, labels, k), steps
 
     def _restarts(self, joint: Matrix, k: int, rng: np.random.Generator) -> tuple[Ints, int]:

@@ -67,14 +67,14 @@ def row_entropies(rows: Matrix) -> Floats:
     return np.asarray(entr(rows).sum(1))
 
 
-def telling_columns(table: Floats, n: int) -> list[Ints]:
+def distinctive_columns(table: Floats, n: int) -> list[Ints]:
     """Return for each row of p(t, y) the `n` words that add most to KL[p(Y|t) || p(Y)]."""
     overall = table.sum(0) / table.sum()
     tops: list[Ints] = []
     for row in table:
         (own,) = np.nonzero(row)
         center = row[own] / row.sum()
-        telling = center * np.log(center / overall[own])
-        # Rounded, so that frequency decides where nothing is telling, as with one cluster.
-        tops.append(own[np.lexsort((-center, -telling.round(12)))[:n]])
+        contributions = center * np.log(center / overall[own])
+        # Rounded, so that frequency breaks ties, as when there is one cluster and all are zero.
+        tops.append(own[np.lexsort((-center, -contributions.round(12)))[:n]])
     return tops

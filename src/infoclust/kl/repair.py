@@ -1,4 +1,4 @@
-"""Mend the fault that moving single rows cannot: two subjects joined, and another cut in two."""
+"""Escape a local optimum that single moves cannot: two topics merged, and another one split."""
 
 import numpy as np
 from scipy.special import entr
@@ -8,15 +8,15 @@ from infoclust.kl.information import cluster_joint, mutual_information, row_entr
 from infoclust.kl.sequential import sequential_run
 
 _TRIED, _PASSES = 2, 5  # clusters to split, and passes over the rows of each
-_LEAST_GAIN = 0.01  # of I(T;Y): anything less is not worth another run
+_MIN_GAIN = 0.01  # of I(T;Y): anything less is not worth another run
 
 
 def split_and_merge(joint: Sparse, labels: Ints, k: int, rng: np.random.Generator) -> Ints | None:
-    """Split a loose cluster and merge the closest two; return the labels if they are better."""
+    """Split a cluster of high loss and merge the closest pair; return the labels if they gain."""
     table = cluster_joint(joint, labels, k)
     in_rows = np.bincount(labels, row_entropies(joint) - entr(joint.sum(1)), k)
     losses = row_entropies(table) - entr(table.sum(1)) - in_rows  # each cluster's sum of p(x) KL
-    wanted = (1 + _LEAST_GAIN) * mutual_information(table) + 1e-12
+    wanted = (1 + _MIN_GAIN) * mutual_information(table) + 1e-12
     for loose in np.argsort(-losses)[:_TRIED]:
         if len(rows := np.flatnonzero(labels == loose)) < 2:
             continue

@@ -12,7 +12,7 @@ from infoclust._utils.types import Floats, Ints
 
 @dataclass(frozen=True)
 class Cluster:
-    """What a cluster is about: its name, its most telling words, and texts from its centre."""
+    """What a cluster is about: its name, its top words, and texts from its centre."""
 
     name: str
     words: Sequence[str] = ()

@@ -7,7 +7,7 @@ from sklearn.utils.extmath import randomized_svd
 from infoclust._utils.types import Floats, Ints
 from infoclust.text.neighbors import nearest
 
-_NEIGHBORS, _STRANGERS, _STEPS = 10, 12, 300
+_NEIGHBORS, _NEGATIVE_SAMPLES, _STEPS = 10, 12, 300
 _MARGIN = 0.04
 
 
@@ -29,15 +29,14 @@ def place(points: Floats, labels: Ints) -> Floats:
         pulls = gaps / (1 + gaps.real**2 + gaps.imag**2)
         pulls = np.r_[pulls, -pulls]
         pull = np.bincount(ends, pulls.real, n) + 1j * np.bincount(ends, pulls.imag, n)
-        gaps = spots - spots[rng.integers(n, size=(_STRANGERS, n))]
+        gaps = spots - spots[rng.integers(n, size=(_NEGATIVE_SAMPLES, n))]
         squares = gaps.real**2 + gaps.imag**2
         push = (gaps / ((0.1 + squares) * (1 + squares))).sum(0)
         spots += rate * 2 * (pull / count + push)
 
     plane = np.c_[spots.real, spots.imag]
-    ranks = plane.argsort(0).argsort(0) / (
-        n - 1
-    )  # mixed in, so that strays leave room for the rest
+    # Each coordinate is averaged with its rank, so that outliers leave room for the rest.
+    ranks = plane.argsort(0).argsort(0) / (n - 1)
     plane = ((plane - plane.min(0)) / np.ptp(plane, axis=0) + ranks) / 2
     return np.asarray(_MARGIN + (1 - 2 * _MARGIN) * plane)
 

@@ -20,10 +20,10 @@ def into_periods(days: pd.Series) -> tuple[pd.Categorical, str]:
     do not coarsen the rest: they are gathered at either end.
     """
     known = days.dropna().sort_values()
-    strays = len(known) // 50
+    n_outliers = len(known) // 50
     for code, (_, _, most) in _PERIODS.items():
         periods = known.dt.to_period(code)
-        first, last = periods.iloc[strays], periods.iloc[-1 - strays]
+        first, last = periods.iloc[n_outliers], periods.iloc[-1 - n_outliers]
         if (last - first).n < most:
             break
     name, form, most = _PERIODS[code]
@@ -34,6 +34,6 @@ def into_periods(days: pd.Series) -> tuple[pd.Categorical, str]:
 
     span = pd.period_range(first, last)
     names = ["Earlier", *(span.start_time if code == "W" else span).strftime(form), "Later"]
-    places = (periods.astype("int64") - first.ordinal + 1).clip(0, len(span) + 1)
-    groups = pd.Categorical.from_codes(places.reindex(days.index, fill_value=-1), names)
-    return groups.set_categories(names[places.min() : places.max() + 1]), name
+    codes = (periods.astype("int64") - first.ordinal + 1).clip(0, len(span) + 1)
+    groups = pd.Categorical.from_codes(codes.reindex(days.index, fill_value=-1), names)
+    return groups.set_categories(names[codes.min() : codes.max() + 1]), name

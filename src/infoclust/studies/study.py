@@ -12,7 +12,7 @@ import joblib
 import pandas as pd
 from sklearn.utils.parallel import Parallel, delayed  # these hand warning filters to the workers
 
-from infoclust._utils.validation import check_choice, check_counts, check_seed
+from infoclust._utils.validation import check_choice, check_positive_int, check_seed
 
 CACHE = Path("results/cache")
 _PACKAGE = Path(__file__).parents[1]
@@ -48,7 +48,7 @@ class Study:
         self.is_full = scale == "full"
         seeds = self.pick(quick_seeds, full_seeds) if seeds is None else seeds
         if not isinstance(seeds, list | tuple):
-            check_counts(seeds=seeds)
+            check_positive_int(seeds=seeds)
             seeds = range(seeds)
         self.seeds: list[int] = list(dict.fromkeys(seeds))
         if not self.seeds or None in self.seeds:

@@ -12,7 +12,7 @@ from sklearn.metrics import euclidean_distances, silhouette_score
 from infoclust._utils.arrays import UNASSIGNED, by_size, positions, sample_rows
 from infoclust._utils.threads import ignoring, keeping_settings
 from infoclust._utils.types import Floats, Ints, Seed
-from infoclust._utils.validation import check_choice, check_counts, draw_seed, warn_caller
+from infoclust._utils.validation import check_choice, check_positive_int, draw_seed, warn_caller
 from infoclust.files.columns import named_column
 from infoclust.tables import METHODS, profiles
 from infoclust.tables.cells import as_table, filled_rows
@@ -38,33 +38,40 @@ def cluster_table(
 ) -> TableClusters:
     """Cluster the rows of a table, and describe the clusters in the table's own units and words.
 
-    Columns may hold numbers, categories, dates or durations, also as text, and may have gaps. Each
-    weighs the same. Identifiers, free text and constant columns are left out. Whatever is left out
-    or guessed is told in a `TableNotice` warning, and kept in the result's `notes`.
+    Columns may hold numbers, categories, dates or durations, also written as text, and may have
+    missing values. They are scaled so that each weighs about the same. Identifiers, free text and
+    constant columns are left out.
 
     Parameters
     ----------
     frame : DataFrame
-        One row for each thing to cluster. The index is not used.
+        One row for each item to cluster. The index is not used.
     n_clusters : int or "auto", default="auto"
-        How many clusters to make. "auto" takes the number from 2 to 10 at which k-means has the
+        The number of clusters. "auto" takes the number from 2 to 10 at which k-means has the
         highest silhouette.
     method : {"k-means", "gemini", "sparse", "kauri"}, default="k-means"
-        What clusters the scaled columns: scikit-learn's `KMeans`, `GeminiClustering`,
+        The estimator for the scaled columns: scikit-learn's `KMeans`, `GeminiClustering`,
         `SparseGeminiClustering`, which also selects columns, or `KauriTree`.
     random_state : int, Generator, RandomState or None, default=0
         The seed.
-    columns : list of str, optional
-        The columns to use. A column that is named here is never taken for an identifier.
-    decimal : {".", ","}, optional
-        The decimal mark, for cells such as "1,234" if no other cell makes it evident.
-    dayfirst : bool, optional
-        Whether "01/02/2024" is in February, if no other cell makes it evident.
+    columns : list of str, default=None
+        The columns to use; None considers all. A column of numbers that is named here is never
+        taken for an identifier.
+    decimal : {".", ","}, default=None
+        The decimal mark, for cells such as "1,234". None infers it from the other cells.
+    dayfirst : bool, default=None
+        Whether "01/02/2024" is in February, if no other cell settles that.
 
     Returns
     -------
     TableClusters
-        With `labels`, `names`, `importance`, `rules`, `summary()` and `predict(frame)`.
+        The `labels`, `names` and `rules` of the clusters and the `importance` of the columns, with
+        the methods `summary` and `predict`.
+
+    Warns
+    -----
+    TableNotice
+        For everything that was left out or guessed. The result keeps these messages in `notes`.
 
     Examples
     --------
@@ -76,7 +83,7 @@ def cluster_table(
     """
     check_choice("method", method, METHODS)
     if n_clusters != "auto":
-        check_counts(n_clusters=n_clusters)
+        check_positive_int(n_clusters=n_clusters)
     if decimal is not None:
         check_choice("decimal", decimal, ".,")
     table, seed = as_table(frame), draw_seed(random_state)

@@ -81,12 +81,12 @@ class Survey:
             if failed.any():
                 self.notes.append(f"{cells.describe_unread(name, failed)}; they count as missing.")
             low, high = fences(known)
-            wild = known[(known < low) | (known > high)]
-            if len(wild) and logarithm_unit(known) is None:
-                example = form.show(wild[np.abs(wild - np.median(known)).argmax()])
+            outliers = known[(known < low) | (known > high)]
+            if len(outliers) and logarithm_unit(known) is None:
+                example = form.show(outliers[np.abs(outliers - np.median(known)).argmax()])
                 self.notes.append(
                     f"Values of {name!r} that lie far from the others, such as {example}, were "
-                    f"drawn in so that they cannot decide the clusters: {len(wild):,}."
+                    f"drawn in so that they cannot decide the clusters: {len(outliers):,}."
                 )
 
     def _add_categories(self, name: str, cells: Cells) -> None:

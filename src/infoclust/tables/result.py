@@ -23,31 +23,40 @@ class TableNotice(UserWarning):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TableClusters:
-    """The result of `cluster_table`.
+    """Clusters of the rows of a table, as `cluster_table` returns them.
 
     Attributes
     ----------
-    labels : ndarray of shape (rows,)
-        The cluster of each row, numbered from the largest. It is -1 for a row that has no value
-        in any of the columns that were used.
-    confidence : ndarray of shape (rows,)
-        1 at the centre of the row's cluster, and 0 if another centre is as near.
+    labels : ndarray of shape (n_rows,)
+        The cluster of each row. Clusters are numbered from the largest. The label is -1 for a row
+        that has no value in any of the columns used.
+    confidence : ndarray of shape (n_rows,)
+        A score that is 1 at the centre of the row's cluster, and 0 if another centre is as near.
     names : list of str
         For each cluster, the ways in which it differs most from the whole table.
     importance : Series
-        For each column that was used, the share of its variance that lies between the clusters.
-        The column that matters most comes first.
+        For each column used, the fraction of its variance that lies between the clusters, in
+        descending order.
     rules : DataFrame
-        Each clustered row meets exactly one `rule`. Of the `rows` that meet it, the share
-        `precision` are in its `cluster`, and they are the share `coverage` of that cluster.
+        The leaves of a decision tree that approximates the clusters. Every clustered row meets
+        exactly one "rule", and "rows" counts those that do. "precision" is the fraction of them
+        that are in the rule's "cluster", and "coverage" is the fraction of that cluster that meets
+        the rule.
     typical : DataFrame
-        For each cluster and column, the median or the commonest category, as text.
-    left_out : dict
+        For each cluster and column, the median or the most frequent category, as text.
+    left_out : dict of str to str
         The reason for each column that was not used.
     notes : list of str
-        Each caveat of the run.
+        The caveats of the run.
     model : estimator
-        The fitted estimator. It takes scaled features, and has its own numbers for the clusters.
+        The fitted estimator. It takes scaled features, and has its own numbering of the clusters.
+
+    Examples
+    --------
+    >>> from infoclust import cluster_table
+    >>> result = cluster_table(pd.DataFrame({"age": [21, 25, 23, 64, 70]}), 2)
+    >>> result.names, result.predict(pd.DataFrame({"age": [68]})).tolist()
+    (['low age', 'high age'], [1])
     """
 
     labels: Ints
@@ -80,12 +89,17 @@ class TableClusters:
 
     @keeping_settings()
     def predict(self, frame: pd.DataFrame) -> Ints:
-        """Return the cluster of each new row, or -1 if it has no value in the columns used.
+        """Assign new rows to the fitted clusters.
 
         Parameters
         ----------
         frame : DataFrame
             Rows with the columns that were used, in any order. Other columns are ignored.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            The cluster of each row, or -1 if it has no value in those columns.
         """
         table, values = as_table(frame), {}
         if absent := [name for name in self._forms if name not in table]:
@@ -104,7 +118,14 @@ class TableClusters:
         return rename(labels, self._clusters)
 
     def summary(self) -> pd.DataFrame:
-        """Return each cluster's name, size, main rule and typical values in the chief columns."""
+        """Return a table of the clusters.
+
+        Returns
+        -------
+        DataFrame
+            A row for each cluster, with its name, its size, the rule that covers most of it, and
+            its typical values in the five most important columns.
+        """
         main = self.rules.drop_duplicates("cluster").set_index("cluster").drop(columns="rows")
         table = pd.DataFrame({"name": self.names, "size": self.sizes}).rename_axis("cluster")
         table = table.join(main.round(2)).fillna({"rule": "no short rule", "coverage": 0})

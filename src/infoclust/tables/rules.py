@@ -61,7 +61,7 @@ class Leaf:
 def find_rules(
     forms: dict[str, Form], values: dict[str, Floats], labels: Ints, sample: Ints
 ) -> pd.DataFrame:
-    """Return rules of which every row meets one. They are learnt on `sample`, and counted on all.
+    """Return rules of which every row meets one. They are fitted on `sample`, and counted on all.
 
     >>> from infoclust.tables.numbers import Numbers
     >>> age, labels = np.array([30, 54, 55, 70, np.nan]), np.array([1, 1, 0, 0, 0])

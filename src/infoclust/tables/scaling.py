@@ -14,7 +14,7 @@ from infoclust.tables.categories import Categories
 from infoclust.tables.cells import Form
 
 _FURTHEST = 4  # standard deviations; also how far apart two categories can be
-_FENCE = 3  # times the range of the middle 90% of a column, beyond which a value is wild
+_FENCE = 3  # times the range of the middle 90% of a column, beyond which a value is an outlier
 _SKEWED, _MANY_VALUES = 2, 20
 
 
@@ -39,7 +39,7 @@ def indicators(codes: Floats, n_levels: int) -> Floats:
 
 
 def fences(values: Floats) -> tuple[float, float]:
-    """Return the bounds beyond which a value is wild, so that it cannot set the column's scale."""
+    """Return the bounds at which outliers are clipped, so that they cannot set the scale."""
     known = values[~np.isnan(values)]
     low, high = np.quantile(known, 0.05, method="higher"), np.quantile(known, 0.95, method="lower")
     reach = _FENCE * (high - low) if high > low and len(known) >= 10 else np.inf

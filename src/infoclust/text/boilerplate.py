@@ -21,7 +21,7 @@ _GREETING = 5  # the most words before the comma of "Dear Sir or Madam,"
 _LEAST_DOCUMENTS, _LEAST_SHARE = 4, 0.1
 _LONG, _LEAST_SHARE_IF_LONG = 15, 0.02  # nobody repeats fifteen words by chance
 _OWN_WORDS = 3  # what a document must typically keep, or else the passage was its content
-_TELLING = 0.9  # the area under the ROC curve from which a passage goes with a subject
+_TOPICAL_AUC = 0.9  # the area under the ROC curve from which a passage goes with a subject
 _MOST_PASSAGES = 100
 # In scripts without spaces, each character stands for a word.
 _WORD = regex.compile(
@@ -107,7 +107,7 @@ def _marks_a_subject(holders: list[int], texts: list[str]) -> bool:
     cosines, holds = (rows @ rows.T).toarray(), np.isin(range(len(texts)), holders)
     np.fill_diagonal(cosines, np.nan)
     leads = np.nanmean(cosines[:, holds], 1) - np.nanmean(cosines[:, ~holds], 1)
-    return bool(roc_auc_score(holds, leads.round(9)) > _TELLING)
+    return bool(roc_auc_score(holds, leads.round(9)) > _TOPICAL_AUC)
 
 
 def _runs(text: str) -> Iterator[tuple[str, int, int]]:

@@ -15,7 +15,7 @@ from infoclust._utils.arrays import distinct_texts
 from infoclust._utils.progress import progress_bar
 from infoclust._utils.row_cache import EMBEDDINGS_FILE, RowCache
 from infoclust._utils.types import Floats
-from infoclust._utils.validation import check_counts, check_texts
+from infoclust._utils.validation import check_positive_int, check_texts
 from infoclust.text.cleaning import name_emoji
 
 if TYPE_CHECKING:
@@ -27,24 +27,47 @@ _TEXTS_AT_ONCE = 1024  # what a worker is sent, and the most that an interrupted
 
 
 class SentenceEmbedder(TransformerMixin, BaseEstimator):
-    """Turn each text into a unit vector, with a sentence-transformers model. It learns nothing.
+    """Convert each text to a unit vector with a pretrained sentence-transformers model.
 
-    The default model reads English, 256 tokens at a time. A saved embedder holds the model's
-    name and no weights.
+    The transformer is stateless, so it needs no `fit`. The default model reads English, up to 256
+    tokens at a time. A saved embedder stores the model's name, and never its weights.
 
     Parameters
     ----------
-    model : a name on the Hugging Face hub, or a folder.
-        A plain language model, such as BERT or GPT-2, gives the mean of its last hidden states.
-    max_tokens : the length of a passage, if it is to be shorter than the model allows.
-    max_passages : how many passages of a long text are read. Their vectors are averaged.
-    spell_emoji : replace each emoji by its English name. The default model has no tokens for them.
-    precision : "float32", "bfloat16", "int8", or "auto" for the fastest on this machine.
-    device : a torch device; "auto" is a CUDA GPU if there is one.
-    cache_dir : a folder in which to keep vectors, so that a repeated or interrupted run goes on
-        from there.
-    n_jobs : worker processes, through joblib. By default torch's own threads use every core.
-    verbose : whether to show a progress bar.
+    model : str or Path, default="sentence-transformers/all-MiniLM-L6-v2"
+        A name on the Hugging Face hub, or a folder. A plain language model, such as BERT or GPT-2,
+        gives the mean of its last hidden states.
+    max_tokens : int, default=None
+        The maximum number of tokens in a passage. None takes the model's own limit, which is never
+        exceeded.
+    max_passages : int, default=1
+        The number of consecutive passages of a long text that are read. Their vectors are averaged,
+        weighted by length.
+    spell_emoji : bool, default=False
+        Whether to replace each emoji by its English name. The default model has no tokens for
+        emoji.
+    precision : {"auto", "float32", "bfloat16", "int8"}, default="auto"
+        The arithmetic of the model. "auto" takes the fastest that this machine supports.
+    device : str, default="auto"
+        The torch device to compute on. "auto" takes a CUDA GPU if there is one.
+    cache_dir : str or Path, default=None
+        A folder in which vectors are cached, so that a repeated or interrupted run resumes.
+    n_jobs : int, default=None
+        The number of joblib workers. None uses one process, in which torch's threads share the
+        batches, unless `joblib.parallel_config` sets a number.
+    verbose : bool, default=True
+        Whether to show a progress bar.
+
+    References
+    ----------
+    N. Reimers and I. Gurevych, "Sentence-BERT: sentence embeddings using Siamese BERT-networks",
+    EMNLP, 2019. https://arxiv.org/abs/1908.10084
+
+    Examples
+    --------
+    >>> cat, kitten, shares = SentenceEmbedder().transform(["a cat", "a kitten", "shares fell"])
+    >>> cat.shape, bool(cat @ kitten > cat @ shares)
+    ((384,), True)
     """
 
     precision = "auto"  # for an embedder that was saved without one
@@ -73,11 +96,35 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
         self.verbose = verbose
 
     def fit(self, texts: Iterable[str], y: None = None) -> Self:
-        """Do nothing."""
+        """Do nothing, since the model is pretrained.
+
+        Parameters
+        ----------
+        texts : iterable of str
+            Ignored.
+        y : None, default=None
+            Ignored. It is there so that the estimator fits into pipelines.
+
+        Returns
+        -------
+        Self
+            The embedder, unchanged.
+        """
         return self
 
     def transform(self, texts: Iterable[str]) -> Floats:
-        """Return the (texts, width) embeddings. Equal texts get equal rows."""
+        """Embed the texts.
+
+        Parameters
+        ----------
+        texts : iterable of str
+            The documents. Equal texts get equal vectors.
+
+        Returns
+        -------
+        ndarray of shape (n_documents, n_dimensions)
+            A vector of length 1 for each text.
+        """
         distinct, inverse_indices = distinct_texts(self._checked(texts))
         split = list(self._passages(distinct))
         passages, rows = distinct_texts(passage for some in split for passage in some)
@@ -89,7 +136,18 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
         return vectors[inverse_indices]
 
     def cut_share(self, texts: Iterable[str]) -> float:
-        """Return the share of the texts' characters that lie beyond what the model reads."""
+        """Return how much of the texts is lost to truncation.
+
+        Parameters
+        ----------
+        texts : iterable of str
+            The documents.
+
+        Returns
+        -------
+        float
+            The fraction of all characters that lie beyond the passages that the model reads.
+        """
         documents = self._checked(texts)
         read = sum(len(passage) for some in self._passages(documents) for passage in some)
         return 1 - read / total if (total := sum(map(len, documents))) else 0.0
@@ -101,8 +159,8 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
         documents = [" ".join(text.split()) for text in documents]
         if not documents:
             raise ValueError("There are no documents.")
-        check_counts(max_tokens=1 if self.max_tokens is None else self.max_tokens)
-        check_counts(max_passages=self.max_passages)
+        check_positive_int(max_tokens=1 if self.max_tokens is None else self.max_tokens)
+        check_positive_int(max_passages=self.max_passages)
         return [text.encode(errors="replace").decode() for text in documents]
 
     def _passages(self, documents: list[str]) -> Iterator[list[str]]:

@@ -10,7 +10,7 @@ from sklearn.utils.extmath import safe_sparse_dot
 from infoclust._utils.arrays import sample_rows
 from infoclust._utils.threads import in_threads
 from infoclust._utils.types import Floats, Ints, Matrix, Sparse
-from infoclust._utils.validation import check_counts
+from infoclust._utils.validation import check_positive_int
 
 MAX_ANCHORS = 20_000  # neighbours are sought among so many documents, which keeps time linear
 NEIGHBORS = 20
@@ -24,7 +24,7 @@ def joint_points(lsa: Floats, embeddings: Floats) -> Floats:
 
 def nearest(points: Matrix, anchors: Matrix, count: int) -> tuple[Floats, Ints]:
     """Return each point's `count` highest dot products with the anchors, and those anchors."""
-    check_counts(count=count)  # the compiled loop checks no bounds
+    check_positive_int(count=count)  # the compiled loop checks no bounds
     shape, across = (points.shape[0], count), anchors.T
     products = np.empty(shape, np.result_type(points.dtype, anchors.dtype))
     columns = np.zeros(shape, np.int32)
@@ -44,12 +44,12 @@ def _keep_highest(values: Floats, highest: Floats, columns: Ints) -> None:
         highest[i] = least = -np.inf
         for j in range(values.shape[1]):
             if values[i, j] > least:
-                place = highest.shape[1] - 1
-                while place > 0 and highest[i, place - 1] < values[i, j]:
-                    highest[i, place] = highest[i, place - 1]
-                    columns[i, place] = columns[i, place - 1]
-                    place -= 1
-                highest[i, place], columns[i, place] = values[i, j], j
+                slot = highest.shape[1] - 1
+                while slot > 0 and highest[i, slot - 1] < values[i, j]:
+                    highest[i, slot] = highest[i, slot - 1]
+                    columns[i, slot] = columns[i, slot - 1]
+                    slot -= 1
+                highest[i, slot], columns[i, slot] = values[i, j], j
                 least = highest[i, -1]
 
 

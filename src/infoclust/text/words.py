@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from infoclust._utils.types import Ints, Sparse, Strings
-from infoclust._utils.validation import check_counts, check_texts
+from infoclust._utils.validation import check_positive_int, check_texts
 from infoclust.text.cleaning import plain_text
 from infoclust.text.language import StopWords, choose_stop_words
 from infoclust.text.tokens import as_word, normalize_text, pieces
@@ -22,20 +22,26 @@ HASHED_COLUMNS = 2**18
 
 
 class WordCounter(TransformerMixin, BaseEstimator):
-    """Turn documents into a sparse (documents, words) matrix of counts.
+    """Convert documents to a sparse matrix of word counts.
 
-    Markup and links are not counted. A stock non-answer, such as "n/a", gives a row of zeros.
+    Unlike scikit-learn's `CountVectorizer`, it segments scripts that are written without spaces,
+    keeps emoji and contractions, and ignores markup and links. A placeholder such as "n/a" gives a
+    row of zeros.
 
     Parameters
     ----------
-    max_words : how many of the most frequent words to keep; None keeps all.
-    stop_words : words to leave out. "auto" takes the function words of the languages that it finds,
-        and "english" those of English. Or give a list of your own, or None.
+    max_words : int or None, default=10000
+        The number of most frequent words to keep. None keeps all of them.
+    stop_words : {"auto", "english"}, list of str or None, default="auto"
+        The words to ignore. "auto" detects the languages of the texts and takes their stop words,
+        "english" takes those of English, and None ignores no word.
 
     Attributes
     ----------
-    words_ : (words,) the name of each column.
-    stop_words_ : the set of words that were left out.
+    words_ : ndarray of shape (n_words,)
+        The word of each column, in sorted order.
+    stop_words_ : set of str
+        The stop words that are ignored.
 
     Examples
     --------
@@ -51,14 +57,40 @@ class WordCounter(TransformerMixin, BaseEstimator):
         self.stop_words = stop_words
 
     def fit(self, texts: Iterable[str], y: None = None) -> Self:
-        """Learn the vocabulary."""
+        """Learn the vocabulary.
+
+        Parameters
+        ----------
+        texts : iterable of str
+            The documents.
+        y : None, default=None
+            Ignored. It is there so that the estimator fits into pipelines.
+
+        Returns
+        -------
+        Self
+            The fitted estimator.
+        """
         self.fit_transform(texts)
         return self
 
     def fit_transform(self, texts: Iterable[str], y: None = None) -> Sparse:
-        """Learn the vocabulary and count its words."""
+        """Learn the vocabulary, and count its words in the same documents.
+
+        Parameters
+        ----------
+        texts : iterable of str
+            The documents.
+        y : None, default=None
+            Ignored. It is there so that the estimator fits into pipelines.
+
+        Returns
+        -------
+        sparse matrix of shape (n_documents, n_words)
+            The counts, in CSR format.
+        """
         if self.max_words is not None:
-            check_counts(max_words=self.max_words)
+            check_positive_int(max_words=self.max_words)
         texts = check_texts(texts)
         ignored = choose_stop_words(self.stop_words, texts)
         self.stop_words_ = {as_word(normalize_text(word.strip())) for word in ignored}
@@ -75,11 +107,33 @@ class WordCounter(TransformerMixin, BaseEstimator):
         return _counted(_look_up(found, self.words_)[numbers], ends, len(self.words_))
 
     def transform(self, texts: Iterable[str]) -> Sparse:
-        """Count the known words of new documents."""
+        """Count the words of the vocabulary in new documents.
+
+        Parameters
+        ----------
+        texts : iterable of str
+            The documents.
+
+        Returns
+        -------
+        sparse matrix of shape (n_documents, n_words)
+            The counts, in CSR format.
+        """
         return _counted(*self._columns(texts), len(self.words_))
 
     def count_all(self, texts: Iterable[str]) -> Sparse:
-        """Count as `transform` does, and the unknown words too, hashed into 2**18 more columns."""
+        """Count words as `transform` does, and hash the unknown ones into further columns.
+
+        Parameters
+        ----------
+        texts : iterable of str
+            The documents.
+
+        Returns
+        -------
+        sparse matrix of shape (n_documents, n_words + 262144)
+            The counts, in CSR format. Stop words are not counted.
+        """
         found, numbers, ends = self._read(check_texts(texts))
         columns, ignored = _look_up(found, self.words_), {"", *getattr(self, "stop_words_", ())}
         for i in np.flatnonzero(columns < 0):
@@ -89,12 +143,34 @@ class WordCounter(TransformerMixin, BaseEstimator):
         return _counted(columns[numbers], ends, len(self.words_) + HASHED_COLUMNS)
 
     def sequences(self, texts: Iterable[str]) -> list[Ints]:
-        """Return each document's known words in order, as column numbers."""
+        """Return the words of each document in their order, as column indices.
+
+        Parameters
+        ----------
+        texts : iterable of str
+            The documents.
+
+        Returns
+        -------
+        list of ndarray
+            For each document, indices into `words_`. Words outside the vocabulary are left out.
+        """
         columns, ends = self._columns(texts)
         return [words[words >= 0].astype(np.int64) for words in np.split(columns, ends)[:-1]]
 
     def get_feature_names_out(self, input_features: None = None) -> Strings:
-        """Return `words_`, under the name that pipelines use."""
+        """Return the names of the output columns.
+
+        Parameters
+        ----------
+        input_features : None, default=None
+            Ignored. It is there so that the counter fits into pipelines.
+
+        Returns
+        -------
+        ndarray of shape (n_words,)
+            The value of `words_`.
+        """
         check_is_fitted(self)
         return self.words_
 

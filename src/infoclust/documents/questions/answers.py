@@ -41,7 +41,7 @@ class _Vocabulary:
 
 
 def likeliest_answers(model: LanguageModel, inputs: Sequence[Tokens], *_: object) -> Tensor:
-    """The task of finding each input's `N_KEPT` likeliest answers: (inputs, 2, N_KEPT).
+    """Return each input's `N_KEPT` likeliest answers, as (inputs, 2, N_KEPT). This is a `Task`.
 
     The first of an input's two rows holds the answers' numbers, and the second their probabilities.
     """
@@ -53,57 +53,57 @@ def likeliest_answers(model: LanguageModel, inputs: Sequence[Tokens], *_: object
 def complete_answer(
     model: LanguageModel, inputs: Sequence[Tokens], numbers: Sequence[int], _: object
 ) -> Tensor:
-    """The task of making each input's answer start with one of `numbers`, and finishing it.
+    """Force each input's answer to start with one of `numbers`, and finish it. This is a `Task`.
 
-    A row holds the position of that token, and then all the tokens written.
+    A row holds the position of that token, and then all the tokens generated.
     """
     probs, fillers = _first_words(model, inputs)
     is_wanted = _vocabulary(model.tokenizer).number == torch.tensor(numbers)[:, None, None]
-    places, tokens = torch.unravel_index((probs * is_wanted).flatten(1).argmax(1), probs.shape[1:])
-    next_logits, written = model.writer(inputs), fillers[:, :0]
+    starts, tokens = torch.unravel_index((probs * is_wanted).flatten(1).argmax(1), probs.shape[1:])
+    next_logits, written = model.start_decoding(inputs), fillers[:, :0]
     for step in range(_WRITTEN_TOKENS):
-        token = next_logits(written).argmax(1).cpu().where(places != step, tokens)
-        token = token.where(step >= places, fillers[:, min(step, _STEPS - 1)])
+        token = next_logits(written).argmax(1).cpu().where(starts != step, tokens)
+        token = token.where(step >= starts, fillers[:, min(step, _STEPS - 1)])
         written = torch.cat([written, token[:, None]], dim=1)
         if torch.isin(written, torch.tensor(model.endings)).any(1).all():
             break
     spare = written.new_zeros(len(inputs), _WRITTEN_TOKENS - written.shape[1])
-    return torch.cat([places[:, None], written, spare], dim=1)
+    return torch.cat([starts[:, None], written, spare], dim=1)
 
 
 def as_name(model: LanguageModel, completed: Sequence[int]) -> str:
     """Return a row of `complete_answer` as a short answer, or as one word of a long one."""
-    place, *written = completed
+    position, *written = completed
     end = next((i for i, token in enumerate(written) if token in model.endings), None)
     start, text = (
         str(model.tokenizer.decode(part, skip_special_tokens=True))
-        for part in (written[: place + 1], written[:end])
+        for part in (written[: position + 1], written[:end])
     )
     words = [word[0] for word in _WORD.finditer(text) if word.end() >= len(start.rstrip(".,:;!?"))]
     is_whole = end is not None and len(words) <= _MOST_WORDS
     return " ".join(words if is_whole else words[:1]).lower()
 
 
-def telling_prefixes(model: LanguageModel, options: Sequence[Tokens]) -> tuple[Tokens, ...]:
-    """Cut each of `options` where it has a word and no other starts so.
+def unique_prefixes(model: LanguageModel, options: Sequence[Tokens]) -> tuple[Tokens, ...]:
+    """Truncate each option to its shortest prefix that has a word and starts no other option.
 
-    Scoring the rest would count against long answers, which a model tends to abridge.
+    Scoring the remaining tokens would penalise long answers, which a model tends to shorten.
     """
     is_answer = _vocabulary(model.tokenizer).is_answer
 
-    def is_telling(prefix: Tokens) -> bool:
+    def is_enough(prefix: Tokens) -> bool:
         is_unique = sum(option[: len(prefix)] == prefix for option in options) == 1
         return is_unique and bool(is_answer[list(prefix)].any())
 
     return tuple(
-        next(filter(is_telling, (option[:n] for n in range(1, len(option)))), option)
+        next(filter(is_enough, (option[:n] for n in range(1, len(option)))), option)
         for option in options
     )
 
 
 def _first_words(model: LanguageModel, inputs: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
     """Return p(the fillers so far, then a token), as (inputs, steps, tokens), and those fillers."""
-    vocabulary, next_logits = _vocabulary(model.tokenizer), model.writer(inputs)
+    vocabulary, next_logits = _vocabulary(model.tokenizer), model.start_decoding(inputs)
     joint = torch.zeros(len(inputs), _STEPS, len(vocabulary.number))
     fillers, chance = torch.zeros(len(inputs), _STEPS, dtype=torch.long), torch.ones(len(inputs), 1)
     for step in range(_STEPS):

@@ -20,7 +20,7 @@ from infoclust.text.words import WordCounter
 
 SAMPLE = 3000  # the most documents on which the clusters are fitted
 _CANDIDATES, _NAME_PARTS = 4, 2
-_LEAST_SHARE = 0.4  # of what the most telling answer tells, for another to join the name
+_LEAST_SHARE = 0.4  # of the top answer's score, for another answer to join the name
 _ROWS_AT_ONCE = 4096
 
 
@@ -87,15 +87,15 @@ class AnswerClustering:
         roots = np.square(vectors, dtype=float)  # of p, so that a few sure texts do not decide
         means = cluster_joint(roots, labels, len(present)) / np.bincount(labels)[:, None]
         # Clusters count alike here, or a very large one would have nothing to set it apart.
-        telling = rel_entr(means, means.mean(0)) if len(present) > 1 else means
-        columns = np.argsort(-telling, kind="stable")[:, :_CANDIDATES]
+        contributions = rel_entr(means, means.mean(0)) if len(present) > 1 else means
+        columns = np.argsort(-contributions, kind="stable")[:, :_CANDIDATES]
         sources = [
             texts[np.argmax(roots[:, column] * (labels == t))]
             for t, some in enumerate(columns)
             for column in some
         ]
         words = np.reshape(self.embedder.spell(sources, columns.ravel()), columns.shape).tolist()
-        scores = np.take_along_axis(telling, columns, 1)
+        scores = np.take_along_axis(contributions, columns, 1)
         names: dict[int, str] = {}
         for label, own, score in zip(present.tolist(), words, scores, strict=True):
             names[label] = _name(own, score, set(names.values()))
@@ -112,7 +112,7 @@ def fit_answers(corpus: Corpus, n_clusters: int) -> Fit:
 
 
 def _name(answers: list[str], scores: Floats, taken: set[str]) -> str:
-    """Join the most telling `answers`, and more of them if that name is `taken`."""
+    """Join the highest-scoring `answers`, and more of them if that name is `taken`."""
     parts: dict[str, str] = {}
     for answer, score in zip(answers, scores, strict=True):
         is_enough = len(parts) >= _NAME_PARTS or score < _LEAST_SHARE * scores[0]

@@ -21,7 +21,7 @@ from infoclust.documents.questions.answers import (
     as_name,
     complete_answer,
     likeliest_answers,
-    telling_prefixes,
+    unique_prefixes,
 )
 from infoclust.generative import jobs
 from infoclust.generative.prompts import (
@@ -60,7 +60,7 @@ class AnswerEmbedder(TransformerMixin, BaseEstimator):
     columns_ : ndarray of shape (answers,)
         Without `answers`, the token with which each column's answer starts.
     log_prior_ : ndarray of shape (answers,)
-        With `answers`, the model's liking for each, which is divided out.
+        With `answers`, the model's bias towards each, which is subtracted from its scores.
     hint_ : str
         What is added to the question, if the model would otherwise answer in sentences.
     """
@@ -81,7 +81,7 @@ class AnswerEmbedder(TransformerMixin, BaseEstimator):
         self.cache_dir = cache_dir
 
     def fit(self, texts: Iterable[str], y: None = None) -> Self:
-        """Choose the columns, or measure the model's liking for each of `answers`."""
+        """Choose the columns, or estimate the model's bias towards each of `answers`."""
         self.fit_transform(texts)
         return self
 
@@ -98,11 +98,11 @@ class AnswerEmbedder(TransformerMixin, BaseEstimator):
         replies = self._ask(read)
         if self.answers is None:
             tokens, probs = replies[:, 0].astype(int).ravel(), replies[:, 1].ravel()
-            favor = np.bincount(tokens, np.sqrt(probs) + 1e-12)
-            ranked = np.argsort(-favor, kind="stable")[: np.count_nonzero(favor)]
+            totals = np.bincount(tokens, np.sqrt(probs) + 1e-12)
+            ranked = np.argsort(-totals, kind="stable")[: np.count_nonzero(totals)]
             self.columns_ = ranked[:_COLUMNS]
         else:
-            self.log_prior_ = shared_liking(replies, self._ask(self._read(_EMPTY_TEXTS)))
+            self.log_prior_ = log_answer_prior(replies, self._ask(self._read(_EMPTY_TEXTS)))
         return self._vectors(replies)
 
     def transform(self, texts: Iterable[str]) -> Floats:
@@ -151,7 +151,7 @@ class AnswerEmbedder(TransformerMixin, BaseEstimator):
                         "tokens for their characters. Give the answers in English."
                     )
             return runner.map(
-                jobs.score, read.inputs, telling_prefixes(runner.model, options), bar.update
+                jobs.score, read.inputs, unique_prefixes(runner.model, options), bar.update
             )
 
     def _vectors(self, replies: NDArray[np.float32]) -> Floats:
@@ -161,9 +161,9 @@ class AnswerEmbedder(TransformerMixin, BaseEstimator):
             # An answer that is not among a text's likeliest gets half of the last one's chance.
             probs = np.repeat(replies[:, 1, -1:] / 2, len(self.columns_), axis=1)
             order = np.argsort(self.columns_)
-            places = order[np.searchsorted(self.columns_[order], replies[:, 0]) % len(order)]
-            rows, ranks = np.nonzero(self.columns_[places] == replies[:, 0])
-            probs[rows, places[rows, ranks]] = replies[rows, 1, ranks]
+            columns = order[np.searchsorted(self.columns_[order], replies[:, 0]) % len(order)]
+            rows, ranks = np.nonzero(self.columns_[columns] == replies[:, 0])
+            probs[rows, columns[rows, ranks]] = replies[rows, 1, ranks]
         return np.asarray(normalize(probs.clip(1e-30) ** _POWER), dtype=np.float32)
 
     @property
@@ -176,11 +176,12 @@ def probabilities(vectors: Floats) -> Floats:
     return np.asarray(normalize(vectors.astype(float).clip(1e-8) ** (1 / _POWER), "l1"))
 
 
-def shared_liking(of_texts: Floats, of_empty_texts: Floats) -> Floats:
-    """Return the log of the model's prior liking for each answer, from two sets of scores.
+def log_answer_prior(of_texts: Floats, of_empty_texts: Floats) -> Floats:
+    """Return the model's bias towards each answer, as a centred log-probability.
 
     An answer may be likely across the corpus because it is often true, and likely for empty texts
-    by accident. So a liking counts only as far as both show it (Zhao et al. 2021 use the second).
+    by accident. The bias is therefore the smaller of these two estimates if they agree in sign, and
+    zero otherwise. Contextual calibration (Zhao et al. 2021) uses the second alone.
     """
     logs = [np.log(softmax(rows, axis=1).mean(0) + 1e-30) for rows in (of_texts, of_empty_texts)]
     first, second = (each - each.mean() for each in logs)

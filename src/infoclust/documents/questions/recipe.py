@@ -85,9 +85,9 @@ def _extended(fit: Fit, corpus: Corpus, rows: Ints, known: Floats) -> tuple[Fit,
 
     sentences = embed(choose_embedder(None, corpus.texts), corpus.texts, model.embedder.cache_dir)
     inputs = student.student_inputs(corpus.texts, sentences)
-    labels, sureness, is_asked = student.label_the_rest(inputs, labels, ask)
+    labels, student_confidence, is_asked = student.label_the_rest(inputs, labels, ask)
     if not is_asked.all():
         student.guess_vectors(vectors, sentences, labels, is_asked)
     corpus.embeddings = vectors
-    confidence = np.where(is_asked, confidence, sureness)
+    confidence = np.where(is_asked, confidence, student_confidence)
     return Fit(model, labels, confidence, fit.names), int(is_asked.sum())

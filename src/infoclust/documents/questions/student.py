@@ -1,4 +1,4 @@
-"""Label a large corpus with a linear student, and ask the language model only where it doubts."""
+"""Label a large corpus by active learning, with a linear student of the language model."""
 
 from collections.abc import Callable
 from itertools import pairwise
@@ -30,35 +30,35 @@ def student_inputs(texts: list[str], embeddings: Floats) -> Sparse:
 def label_the_rest(
     inputs: Sparse, labels: Ints, ask: Callable[[Ints], Ints]
 ) -> tuple[Ints, Floats, Bools]:
-    """Fill in the `labels` that are -1. The others are the model's, for a random sample.
+    """Fill in the `labels` that are -1. The others are the language model's, for a random sample.
 
-    In each round the student learns from all that was asked, but for a part of the sample. That
-    part shows how sure the student must be to stay within `TOLERANCE`. The model is then asked
-    about the documents on which it is less sure, the most doubtful first. It reads at most
-    20,000 documents, or 40% of a larger corpus.
+    In each round the student is trained on all labelled documents except a held-out part of the
+    sample. That part sets the confidence threshold above which the student's errors stay within
+    `TOLERANCE`. The model then labels the documents below the threshold, the least confident first.
+    It reads at most 20,000 documents, or 40% of the corpus if that is more.
 
     Returns
     -------
-    labels, confidence, is_asked : ndarray of shape (documents,)
-        The confidence is the student's.
+    labels, confidence, is_asked : ndarray of shape (n_documents,)
+        The labels, the student's confidence, and whether the model read each document.
     """
     labels, held_out = labels.copy(), np.flatnonzero(labels != UNASSIGNED)[::_HELD_OUT]
     budget = max(ALWAYS_AFFORDABLE, int(_MOST_ASKED * len(labels)))
     while True:
         is_asked = labels != UNASSIGNED
-        lessons = np.setdiff1d(np.flatnonzero(is_asked), held_out)
-        guesses, confidence = _student(inputs[lessons], labels[lessons], inputs)
-        surest_first = held_out[np.argsort(-confidence[held_out], kind="stable")]
-        mistakes = surest_first[guesses[surest_first] != labels[surest_first]]
+        train = np.setdiff1d(np.flatnonzero(is_asked), held_out)
+        guesses, confidence = _student(inputs[train], labels[train], inputs)
+        ranked = held_out[np.argsort(-confidence[held_out], kind="stable")]
+        mistakes = ranked[guesses[ranked] != labels[ranked]]
         allowed = int(TOLERANCE * len(held_out))
         needed = confidence[mistakes[allowed]] if len(mistakes) > allowed else 0
-        (doubtful,) = np.nonzero(~is_asked & (confidence <= needed))
+        (uncertain,) = np.nonzero(~is_asked & (confidence <= needed))
         left = budget - is_asked.sum()
-        if left <= 0 or len(doubtful) <= TOLERANCE * len(labels) / 10:
+        if left <= 0 or len(uncertain) <= TOLERANCE * len(labels) / 10:
             return np.where(is_asked, labels, guesses), confidence, is_asked
         # Half of them at a time, since each round's answers settle some of the other half.
-        count = min(left, max(len(held_out), min(len(doubtful) // 2, is_asked.sum())))
-        rows = np.sort(doubtful[np.argsort(confidence[doubtful], kind="stable")[:count]])
+        count = min(left, max(len(held_out), min(len(uncertain) // 2, is_asked.sum())))
+        rows = np.sort(uncertain[np.argsort(confidence[uncertain], kind="stable")[:count]])
         labels[rows] = ask(rows)
 
 

@@ -46,22 +46,35 @@ def packed(arrays: Arrays) -> bytes:
 
 @keeping_settings()
 def load(path: str | Path, *, embedder: EmbedderChoice = None) -> DocumentClusters:
-    """Open a result that `save` wrote. Nothing in the file is run.
+    """Open a result that `DocumentClusters.save` wrote. No code in the file is run.
 
-    A file named .joblib is opened as a pickle, which can run any code: open only those you trust.
+    The exception is a file named .joblib, which is opened as a pickle and can run any code. Open
+    only those that you trust.
 
     Parameters
     ----------
     path : str or Path
-    embedder : str, Path or object, optional
+        The saved file.
+    embedder : str, Path or object, default=None
         The model that the clusters were made with, in place of the one that the file names. It is
-        needed for an embedder object of your own, a folder, and a model from the hub that is
-        neither a default nor on this machine.
+        needed for an embedder object of your own, for a folder, and for a model from the hub that
+        is neither a default nor on this machine.
 
     Returns
     -------
     DocumentClusters
-        Without its `texts`; `with_texts` adds them.
+        The result, without its `texts`. Its method `with_texts` attaches them again.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from infoclust import cluster_documents
+    >>> texts = ["cat purrs", "cat naps", "my cat purrs", "shares rose", "shares fell"]
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     cluster_documents(texts, 2, method="fast").save(Path(folder, "notes.infoclust"))
+    ...     result = load(Path(folder, "notes.infoclust"))
+    >>> result.predict(["shares again"]).tolist()
+    [1]
     """
     path, choice = Path(path).expanduser(), ModelChoice(embedder)
     with path.open("rb"):  # says what is wrong with the path
