@@ -18,6 +18,9 @@ from infoclust import QueryScorer, SentenceEmbedder
 from infoclust._nn.minilm import MiniLM
 from infoclust.cli import main
 
+# The joblib files hold scikit-learn's estimators too, which warn when another version opens them.
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+
 FOLDER = Path(__file__).parent / "frozen/3824e0a"
 EXPECTED = json.loads((FOLDER / "expected.json").read_text())
 TEXTS, NEW, TABLE = EXPECTED["texts"], EXPECTED["new"], pd.DataFrame(EXPECTED["table"])
@@ -61,6 +64,11 @@ def test_a_model_of_numbers_predicts_and_scores_as_it_did(name):
         np.testing.assert_allclose(model.predict_proba(TABLE), expected["predict_proba"], atol=1e-5)
     if "rules" in expected:
         assert model.rules() == expected["rules"]
+
+
+def test_an_old_categorical_model_still_refuses_other_rows():
+    with pytest.raises(ValueError, match="only the rows that it was fitted on"):
+        load("gemini_categorical").predict(TABLE[::-1])
 
 
 def test_a_counter_counts_as_it_did():

@@ -5,6 +5,7 @@ again, as stand-ins, so that a plain `joblib.load` works. This file imports the 
 only when such a pickle is opened.
 """
 
+import pickle
 import sys
 import unicodedata
 from collections.abc import Callable
@@ -34,6 +35,29 @@ def upgrade_consensus(state: State) -> State:
         parts = fitted["counter"], SentenceEmbedder(), fitted.get("tfidf"), fitted.get("axes")
         state["_vectorizer"] = Vectorizer(*parts)
     return state
+
+
+def earlier_fingerprints(arrays: list[Any]) -> list[str]:
+    """Return what a categorical GEMINI model of an earlier release may have stored for its rows.
+
+    That was `joblib.hash(arrays)`, which pickles each dtype with Python's default protocol. The
+    default was 4 up to Python 3.13, and is 5 since.
+    """
+    import numpy as np
+    from joblib.hashing import NumpyHasher
+
+    class Hasher(NumpyHasher):
+        def __init__(self, dtype_protocol: int) -> None:
+            super().__init__()
+            self.dtype_protocol = dtype_protocol
+
+        def save(self, value: object) -> None:
+            if isinstance(value, np.dtype):
+                self._hash.update(b"_HASHED_DTYPE" + pickle.dumps(value, self.dtype_protocol))
+            else:
+                super().save(value)
+
+    return [Hasher(protocol).hash(arrays) for protocol in (4, 5)]
 
 
 def upgrade_predictor(state: State) -> State:

@@ -21,7 +21,7 @@ from infoclust import (
     clustering_scores,
     load_dataset,
 )
-from infoclust.consensus.rcnn import PIECE, RCNN, WORD_SIZE, _hold_aside
+from infoclust.consensus.rcnn import PIECE, RCNN, WORD_SIZE, _validation_split
 from infoclust.consensus.views import VIEWS, view_labels
 from infoclust.text import neighbors
 from infoclust.text.corpus import Corpus
@@ -177,7 +177,7 @@ def test_the_rcnn_joins_each_word_to_its_contexts():
 
 def test_the_rcnn_stops_on_held_aside_samples_and_reads_to_the_end():
     targets = np.r_[TOPIC, -1, -1, 3]
-    train, held = _hold_aside(targets, np.random.default_rng(0))
+    train, held = _validation_split(targets, np.random.default_rng(0))
     assert np.bincount(targets[held]).tolist() == [12, 8, 4] and not set(train) & set(held)
     assert sorted([*train, *held]) == [*range(240), 242]
     model = fit(3, TEXTS, views=[TOPIC])

@@ -1,14 +1,15 @@
 """One estimator for every objective and every model."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
-import joblib
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from infoclust._migrations import earlier_fingerprints
 from infoclust._utils.threads import keeping_settings
 from infoclust._utils.types import Floats, Matrix, MatrixLike
 from infoclust._utils.validation import check_choice, check_non_negative_real, check_positive_int
@@ -248,7 +249,7 @@ class GeminiClustering(GeminiEstimator):
         return self.model == "kernel" or super()._uses_kernel()
 
     def _probabilities(self, X: Matrix) -> Floats:
-        if self._fitted_rows and self._fitted_rows != _fingerprint(X):
+        if self._fitted_rows and not _has_fingerprint(X, self._fitted_rows):
             raise ValueError(
                 "model='categorical' knows only the rows that it was fitted on, all and in order. "
                 "To predict others, use 'linear', 'mlp' or 'kernel'."
@@ -257,5 +258,16 @@ class GeminiClustering(GeminiEstimator):
 
 
 def _fingerprint(X: Matrix) -> str:
-    parts = [X] if isinstance(X, np.ndarray) else [X.data, X.indices, X.indptr]
-    return str(joblib.hash([np.asarray(part) for part in parts]))
+    """Return a hash of the values of `X` that is the same under any version of Python or NumPy."""
+    digest = hashlib.sha256(f"{X.shape[0]} {X.shape[1]}".encode())
+    for array in _arrays(X):
+        digest.update(np.ascontiguousarray(array, "<f8").data)
+    return digest.hexdigest()
+
+
+def _has_fingerprint(X: Matrix, stored: str) -> bool:
+    return stored == _fingerprint(X) or stored in earlier_fingerprints(_arrays(X))
+
+
+def _arrays(X: Matrix) -> list[Floats | Ints]:
+    return [X] if isinstance(X, np.ndarray) else [X.data, X.indices, X.indptr]
