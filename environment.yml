@@ -30,5 +30,4 @@ dependencies:
   - scipy>=1.15
   - threadpoolctl
   - tqdm
-  - transformers>=5.17
   - xlsxwriter
