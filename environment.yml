@@ -23,7 +23,6 @@ dependencies:
   - pooch
   - pot
   - pyarrow
-  - python-calamine
   - pytorch-cpu>=2.13
   - regex
   - scikit-learn>=1.6
