@@ -5,11 +5,13 @@ INSTALL := $(PYTHON) install.py
 WRITE_TWIN := $(BIN)/python -m infoclust.course.shelf
 LOWEST_TESTS ?= tests/course/test_cli.py tests/course/test_pairs.py tests/files tests/kl \
   tests/nn/test_processors.py tests/generative/test_scorer.py src
+# A worker for each core, up to four, since each may need 3 GB of memory. PARALLEL= turns that off.
+PARALLEL ?= -n logical --maxprocesses 4 --dist loadgroup --no-loadscope-reorder
 JUPYTER ?= $(BIN)/jupyter
 LESSONS ?= $(basename $(notdir $(wildcard notebooks/*.py)))
 PAPERS ?= $(basename $(notdir $(wildcard notebooks/reproductions/*.py)))
 
-.PHONY: run lab test unit lint lowest browser mutants bench notebooks site reproduce scores lock
+.PHONY: run lab test unit quick lint lowest browser mutants bench notebooks site reproduce scores lock
 
 run: .venv/installed  ## execute the tour, print its scores, write its HTML
 	@$(BIN)/infoclust run 00_tour
@@ -18,10 +20,13 @@ lab: .venv/installed  ## open the course in JupyterLab
 	$(BIN)/jupyter lab notebooks/00_tour.ipynb
 
 test: .venv/installed-dev  ## unit tests, doctests, every lesson, and the reproductions at quick scale
-	$(BIN)/pytest
+	$(BIN)/pytest $(PARALLEL)
 
 unit: .venv/installed-dev  ## the same without the notebooks
-	$(BIN)/pytest -m "not lesson"
+	$(BIN)/pytest $(PARALLEL) -m "not lesson"
+
+quick: .venv/installed-dev  ## a part of those, in under a minute and without the network
+	$(BIN)/pytest $(PARALLEL) --quick
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

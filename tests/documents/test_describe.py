@@ -35,6 +35,7 @@ def test_strings_become_names_and_nothing_is_downloaded(messages, monkeypatch):
     assert "parcel" in result.top_words[1] and result.confidence.min() > 1 / 3
 
 
+@pytest.mark.download
 def test_an_embedder_reads_words_that_were_never_seen(messages):
     model = "sentence-transformers/all-MiniLM-L6-v2"
     new = ["overbilled, reimburse me", "shipment missing"]

@@ -42,7 +42,9 @@ def test_several_mergers_at_once_and_by_name(messages):
     assert fine.names[2] in merged.names
 
 
-@pytest.mark.parametrize("method", ["best", "fast", "gemini"])
+@pytest.mark.parametrize(
+    "method", ["fast", *(pytest.param(m, marks=pytest.mark.download) for m in ("best", "gemini"))]
+)
 def test_a_split_undoes_a_merger(method, messages):
     texts, subjects = messages
     whole = cluster_documents(texts, 3, method)

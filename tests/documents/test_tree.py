@@ -29,7 +29,7 @@ def test_each_merger_loses_the_least_information(seed):
         assert tree[step, 2] == pytest.approx(kept(np.arange(7)) - kept(after))
 
 
-@pytest.mark.parametrize("method", ["best", "kl", "fast"])
+@pytest.mark.parametrize("method", [pytest.param("best", marks=pytest.mark.download), "kl", "fast"])
 def test_a_cut_finds_the_subjects_above_the_clusters(method, messages):
     texts, subjects = messages
     fine = cluster_documents([*texts, None], 6, method)

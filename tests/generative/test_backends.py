@@ -66,7 +66,7 @@ def test_float32_scores_are_those_of_transformers(name, backend, device, tiny_mo
 
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("kind", ["t5", "bart", "llama"])
-def test_sampling_and_glancing_agree_with_scoring(kind, device, tiny_model):
+def test_sampling_and_the_first_step_agree_with_scoring(kind, device, tiny_model):
     model = load_language_model(tiny_model(kind), "float32", device)
     inputs = apply_prompt(model, PROMPT, TEXTS[:1], 64, 0).inputs
     with torch.inference_mode():

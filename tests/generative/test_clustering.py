@@ -140,6 +140,7 @@ def test_refusals_come_before_the_model_loads(settings, texts, message, tmp_path
         GenerativeClustering(**settings).fit(texts)
 
 
+@pytest.mark.download
 def test_the_default_model_end_to_end(documents, finds_both_topics, tmp_path):
     scorer = QueryScorer(n_queries=90)
     model = GenerativeClustering(2, scorer=scorer, random_state=0).fit(documents)

@@ -71,11 +71,10 @@ def test_float32_stands_in_where_int8_cannot_run(monkeypatch):
     assert not int8.has_fast_int8.__wrapped__()
 
 
-def test_batches_keep_their_order_and_only_their_threads_are_limited():
-    cores = torch.get_num_threads()
+def test_batches_keep_their_order_and_only_their_threads_are_limited(two_torch_threads):
     found = list(map_batches(lambda i: (i, torch.get_num_threads()), range(64), CPU))
-    assert found == [(i, cores // min(cores, 8)) for i in range(64)]
+    assert found == [(i, 1) for i in range(64)]
     later = threading.Thread(target=lambda: found.append(torch.get_num_threads()))
     later.start()
     later.join()
-    assert found[-1] == torch.get_num_threads() == cores
+    assert found[-1] == torch.get_num_threads() == 2

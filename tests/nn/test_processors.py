@@ -10,7 +10,7 @@ import pytest
 import torch
 from torch.nn import functional
 
-from infoclust import QueryScorer
+from infoclust import QueryScorer, SentenceEmbedder
 from infoclust._nn import ENGLISH_MODEL, layers
 from infoclust._nn.devices import has_fast_bfloat16
 from infoclust._nn.layers import PackedLinear
@@ -93,6 +93,16 @@ def test_a_layer_is_right_whatever_becomes_of_the_private_operators(operators, d
     close = {"atol": 0.03, "rtol": 0.03} if dtype == torch.bfloat16 else {}
     torch.testing.assert_close(gated(x, gate), (exact * gate).to(dtype), **close)
     torch.testing.assert_close(activated(x), functional.gelu(exact).to(dtype), **close)
+
+
+def test_batches_on_two_threads_give_the_results_of_one(tiny_model, documents, two_torch_threads):
+    texts = [f"{n} {text}" for n, text in enumerate(documents * 18)]  # enough for several batches
+    scorer = QueryScorer(tiny_model("t5"), queries=["cats", "shares"], precision="float32")
+    models = scorer.fit(texts), SentenceEmbedder(precision="float32")
+    on_two = [model.transform(texts) for model in models]
+    torch.set_num_threads(1)
+    for model, found in zip(models, on_two, strict=True):
+        torch.testing.assert_close(found, model.transform(texts), atol=1e-4, rtol=0)
 
 
 def test_bfloat16_is_not_chosen_if_torch_cannot_say_that_it_is_fast(monkeypatch):

@@ -32,7 +32,14 @@ def test_each_method_takes_mixed_columns_with_gaps(people, finds_owners, method)
     assert finds_owners(result) and (result.predict(people) == result.labels).all()
 
 
-@pytest.mark.parametrize("name", ["heart", "congress", "wine", "digits"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        *(pytest.param(n, marks=pytest.mark.download) for n in ("heart", "congress")),
+        "wine",
+        "digits",
+    ],
+)
 def test_it_matches_scaled_k_means(name, request):
     if name in ("heart", "congress"):
         request.getfixturevalue("mirror")

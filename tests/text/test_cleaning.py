@@ -84,6 +84,7 @@ def test_a_text_that_is_all_boilerplate():
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.download
 def test_real_news_has_none(seed):
     topic = np.random.default_rng(seed).choice(["acq", "crude", "earn", "trade"])
     texts = load_dataset("reuters8", classes=[topic], n_samples=200, random_state=seed).data

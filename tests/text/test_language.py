@@ -31,6 +31,7 @@ def test_function_words_go_and_nouns_stay(language):
     assert kept <= words and not dropped & words
 
 
+@pytest.mark.download
 def test_a_minority_counts_and_a_stray_text_does_not():
     english = load_dataset("reuters8", n_samples=200).data
     assert find_languages([*english, *SENTENCES["de"] * 15]) == ["en", "de"]

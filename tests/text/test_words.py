@@ -80,6 +80,7 @@ def test_own_stop_words_and_the_vocabulary_limit():
 
 
 @pytest.mark.parametrize("max_words", [None, 300])
+@pytest.mark.download
 def test_the_counts_are_those_of_scikit_learn(max_words):
     texts = [*load_dataset("20newsgroups", n_samples=60).data, "", "a _ b_ 7 x9"]
     old, new = texts[::2], texts[1::2]
