@@ -18,15 +18,34 @@
 #
 # **What do these methods find in real news text, and how do they compare?**
 #
+# By the end of this tour you can
+#
+# - say what each of the course's four methods keeps information about;
+# - read a table of clusters against true topics, and the three scores that sum it up;
+# - cluster a list of texts with one call.
+#
 # You need only know what clustering is: sorting things into groups without being told the groups.
-# The notebook runs in two to four minutes on a laptop, once it has downloaded the stories (38 MB) and
-# two language models (400 MB).
+# The [primer](primer.ipynb) explains what *information* means, but you can read the tour without
+# it. Allow an hour with the exercises. The code runs in about a minute, once it has downloaded the
+# stories (38 MB) and two language models (400 MB).
+
+# %% jupyter={"source_hidden": true} tags=["setup"]
+# On Google Colab, this cell installs the course's library. Elsewhere it has nothing to do.
+import importlib.util
+import subprocess
+import sys
+
+repository = ""  # the course's website fills in this address
+if importlib.util.find_spec("infoclust") is None:
+    repository = repository or input("Paste the address of the course's repository: ")
+    subprocess.check_call([sys.executable, "-m", "pip", "install", "--quiet", f"git+{repository}"])
+    importlib.invalidate_caches()
 
 # %% tags=["parameters"]
 seed = 0
 dataset = "reuters8"  # any set of texts that load_dataset knows
 n_topics = 5  # keep this many of its largest classes
-n_documents = 1000
+n_documents = 400
 
 # %%
 import time
@@ -44,6 +63,7 @@ from infoclust import (
     GeminiClustering,
     GenerativeClustering,
     KLClustering,
+    QueryScorer,
     SentenceEmbedder,
     WordCounter,
     cluster_documents,
@@ -52,6 +72,8 @@ from infoclust import (
     plots,
     record,
 )
+from infoclust.course.exercises import after_prediction, checker, expect
+from infoclust.generative.prompts import DEFAULT_PROMPTS
 
 plots.use_style()
 pd.set_option("display.max_colwidth", 80)
@@ -60,8 +82,8 @@ pd.set_option("display.max_colwidth", 80)
 # ## The stories
 #
 # These went out on the Reuters wire in 1987. Editors gave each a topic: takeovers (`acq`), oil
-# (`crude`), earnings (`earn`), currencies (`money-fx`) or trade. We take equally many of each,
-# then hide the topics from every method, and use them only to judge what it finds.
+# (`crude`), earnings (`earn`), currencies (`money-fx`) or trade. We take equally many of each. We
+# hide the topics from every method, and use them only to judge what it finds.
 
 # %%
 whole = load_dataset(dataset)
@@ -78,10 +100,11 @@ stories.groupby("topic")["text"].agg(stories="size", example="first")
 # %% [markdown]
 # ## The usual first try
 #
-# Count the words of each story, and give the counts to k-means. Or, with more care, first reweight
-# them by TF-IDF, which shrinks common words and evens out the stories' lengths. In the pictures,
-# each row is a cluster and each column a true topic. A cell counts stories, and is darker the more
-# of its cluster it holds. A perfect result would have one filled cell in each row and column.
+# **k-means** is the best-known clustering method. It treats each story as a point, and looks for
+# groups of points that lie close together. To turn a story into a point, we can count its words.
+# Or, with more care, we can reweight the counts by **TF-IDF**, which shrinks common words and evens
+# out the stories' lengths. The function `run` applies some steps, and notes the labels and the
+# time.
 
 # %%
 labels, seconds = {}, {}
@@ -102,17 +125,49 @@ run("k-means on TF-IDF", WordCounter(), TfidfTransformer(sublinear_tf=True), k_m
 fig, axes = plt.subplots(1, 2, figsize=(10, 3.2))
 for ax, name in zip(axes, labels, strict=True):
     plots.plot_contingency(news.target, labels[name], news.target_names, ax=ax).set(title=name)
-plt.show()
+plots.show(
+    "Two tables of clusters against topics. On counts, one cluster holds most of the "
+    "stories. With TF-IDF the clusters follow the topics better, but some still mix them."
+)
 
 # %% [markdown]
-# Either way, some clusters mix topics while others split one. The methods of this course drop k-means'
-# question, *which stories lie close together?*, for another: **which grouping keeps the most
-# information?** They differ in what the information is about.
+# These pictures are **contingency tables**. Each row is a cluster and each column a true topic. A
+# cell counts stories, and is darker the more of its cluster it holds. A perfect result would have
+# one filled cell in each row and each column. Here some clusters mix topics, above all on the left.
 #
+# k-means asks *which stories lie close together?* The methods of this course ask another question:
+# **which grouping keeps the most information?** They differ in what the information is about.
+
+# %% jupyter={"source_hidden": true}
+# This cell draws the diagram.
+plots.diagram(
+    [
+        ["", "Words\nthat a story uses", "KL clustering\nlesson 1", ""],
+        [
+            "Stories",
+            "Answers\nof a language model",
+            "Generative\nlessons 2 and 3",
+            "Consensus\nof several, lesson 7",
+        ],
+        ["", "Positions\nfrom an embedding", "GEMINI\nlessons 4 to 6", ""],
+    ],
+    [
+        "Stories -> Words -> KL clustering -> Consensus",
+        "Stories -> Answers -> Generative -> Consensus",
+        "Stories -> Positions -> GEMINI -> Consensus",
+    ],
+    key=["KL clustering", "Generative", "GEMINI", "Consensus"],
+)
+plots.show(
+    "A map of the course. KL clustering uses a story's words, generative clustering a language "
+    "model's answers, and GEMINI the stories' positions. Consensus combines several clusterings."
+)
+
+# %% [markdown]
 # ## Information about the words
 #
 # **KL clustering** looks for the groups that best predict which words a story uses. Each cluster is
-# named here by its most telling words.
+# named here by the words that set it apart most.
 
 # %%
 by_words = run("KL clustering", WordCounter(), KLClustering(k, random_state=seed))
@@ -120,13 +175,14 @@ counter, kl_model = by_words
 word_names = [" ".join(words) for words in kl_model.top_words(counter.words_, 4)]
 
 
-def show(name, cluster_names):
-    ax = plt.subplots(figsize=(8.5, 3.2))[1]
+def draw_table(name, cluster_names=None):
+    ax = plt.subplots(figsize=(8 if cluster_names else 5.5, 3))[1]
     plots.plot_contingency(news.target, labels[name], news.target_names, cluster_names, ax)
     ax.set(title=name)
 
 
-show("KL clustering", word_names)
+draw_table("KL clustering", word_names)
+plots.show("The contingency table of KL clustering, with each cluster named by four words.")
 
 # %% [markdown]
 # (In the wire's shorthand, *cts* are cents, *dlrs* dollars, *stg* sterling, *mln* million and *shr*
@@ -134,18 +190,24 @@ show("KL clustering", word_names)
 #
 # ## Information about what a language model would say
 #
-# A *language model* is a program that has learnt to continue a text, or to answer a question on it.
-# **Generative clustering** asks one for each story's topic, keywords and title, and looks for the
+# A **language model** is a program that has learnt to continue a text, or to answer a question on
+# it. **Generative clustering** asks one for each story's topic and keywords, and looks for the
 # groups that best predict its answers. The model knows that two stories can be about one thing
-# without sharing a word. Each cluster is named by its most telling answers. This is the slow cell.
+# without sharing a word. This is the slow cell. To keep it short, we let the model read less of
+# each story and consider fewer answers than it does by default.
 
 # %%
-(generative,) = run("generative clustering", GenerativeClustering(k, random_state=seed))
+light = {"n_queries": 160, "n_prefixes": 32, "max_doc_tokens": 40}
+scorer = QueryScorer(prompt=DEFAULT_PROMPTS[:2], **light)
+(generative,) = run(
+    "generative clustering", GenerativeClustering(k, scorer=scorer, random_state=seed)
+)
 query_names = [" | ".join(queries) for queries in generative.top_queries(3)]
-show("generative clustering", query_names)
+draw_table("generative clustering", query_names)
+plots.show("The contingency table of generative clustering, named by the model's answers.")
 
 # %% [markdown]
-# Here is the story nearest the centre of each cluster.
+# Each cluster is named by its most telling answers. Here is the story nearest each one's centre.
 
 # %%
 pd.DataFrame(
@@ -157,24 +219,28 @@ pd.DataFrame(
 )
 
 # %% [markdown]
-# To cluster a story, the method describes it by how well each answer suits it. The map below (made
-# with t-SNE) puts stories with similar descriptions near each other. Its axes have no meaning, and
-# the two copies are coloured independently: compare the groups' outlines.
+# The method describes a story by how well each answer suits it. The map below is made with
+# **t-SNE**, which puts stories with similar descriptions near each other. Its axes have no meaning.
+# Each cluster on the right has the colour of the topic that it matches best.
 
 # %%
 shares = generative.embedding_ / generative.embedding_.sum(axis=1, keepdims=True)
 places = TSNE(random_state=seed).fit_transform(np.sqrt(shares))
 
-fig, (left, right) = plt.subplots(1, 2, figsize=(11, 5))
-plots.plot_groups(places, news.target, news.target_names, left).set(title="The editors' topics")
-plots.plot_groups(places, generative.labels_, query_names, right).set(title="The clusters found")
-for ax in (left, right):
+fig, (left, right) = plt.subplots(1, 2, figsize=(10, 4.8))
+plots.plot_groups(places, news.target, news.target_names, left)
+plots.plot_groups(places, generative.labels_, query_names, right, like=news.target)
+for ax, title in zip((left, right), ["The editors' topics", "The clusters found"], strict=True):
+    ax.set_title(title)
     ax.set_axis_off()
     ax.get_legend().set(loc="upper center", bbox_to_anchor=(0.5, 0))
-plt.show()
+plots.show(
+    "Two copies of a map of the stories, coloured by the editors' topics and by the clusters found. "
+    "The colours agree in most places."
+)
 
 # %% [markdown]
-# A fitted model also places stories that it has never seen.
+# A fitted model can also place stories that it has never seen.
 
 # %%
 new = [
@@ -193,23 +259,20 @@ placed
 # %% [markdown]
 # ## Information about the stories' positions
 #
-# A *sentence embedding* turns each story into a point, so that stories of similar meaning lie close
-# together. **GEMINI** trains a *classifier*, a rule that gives each point a cluster, to make clusters
-# that lie as far as possible from each other. For a fair comparison, k-means gets the same points.
+# A **sentence embedding** turns each story into a point, so that stories of similar meaning lie
+# close together. **GEMINI** trains a *classifier*, a rule that gives each point a cluster. It
+# rewards the classifier for making clusters that lie far from each other. For a fair comparison,
+# k-means gets the same points.
 
 # %%
 started = time.perf_counter()
 points = SentenceEmbedder().transform(news.data)
-embedding_seconds = time.perf_counter() - started
+on_points = {"rows": points, "earlier": time.perf_counter() - started}
 
-run("k-means on embeddings", k_means, rows=points, earlier=embedding_seconds)
-run(
-    "GEMINI on embeddings",
-    GeminiClustering(k, random_state=seed),
-    rows=points,
-    earlier=embedding_seconds,
-)
-show("GEMINI on embeddings", None)
+run("k-means on embeddings", k_means, **on_points)
+run("GEMINI on embeddings", GeminiClustering(k, random_state=seed), **on_points)
+draw_table("GEMINI on embeddings")
+plots.show("The contingency table of GEMINI. Each cluster has one main topic.")
 
 # %% [markdown]
 # ## Information that several clusterings agree on
@@ -225,24 +288,25 @@ consensus = ConsensusClustering(
     k, views=views, network="linear", min_reliability=0, random_state=seed
 )
 run("consensus", consensus, earlier=sum(seconds[name] for name in members))
-show("consensus", None)
+draw_table("consensus")
+plots.show("The contingency table of the consensus of words and embeddings.")
 
 # %% [markdown]
-# A consensus need not beat its better member: [lesson 7](07_consensus.ipynb) shows when it does.
+# A consensus need not beat its better member. [Lesson 7](07_consensus.ipynb) shows when it does.
 #
 # ## The one call to remember
 #
-# For everyday use there is `cluster_documents`. Its default method, `"best"`, is none of the four
-# above. It averages each story's embedding over its nearest neighbours, and then lets the words
-# have their say: [lesson 9](09_how_many_clusters.ipynb) takes it apart. It also names the clusters,
-# and chooses their number if you leave that out. We hand it the embeddings that we already have.
+# For everyday use there is `cluster_documents`. Its default method is none of the four above. It
+# averages each story's embedding with those of its nearest neighbours, clusters the result, and
+# refines the clusters by their words. [Lesson 9](09_how_many_clusters.ipynb) takes it apart. It
+# also names the clusters, and chooses their number if you leave that out. To save time, we hand it
+# the embeddings that we already have.
 
 # %%
 started = time.perf_counter()
 result = cluster_documents(news.data, k, random_state=seed, embeddings=points)
 labels["the default"] = result.labels
-seconds["the default"] = embedding_seconds + time.perf_counter() - started
-show("the default", result.names)
+seconds["the default"] = on_points["earlier"] + time.perf_counter() - started
 result.summary()
 
 # %% [markdown]
@@ -250,9 +314,11 @@ result.summary()
 #
 # Three scores say how well clusters match the true topics. All are 1 for a perfect match.
 #
-# - **ACC**, accuracy: the share of stories that are right if each cluster is paired with one topic.
-# - **NMI**, normalised mutual information: how much a story's cluster tells you about its topic.
-# - **ARI**, adjusted Rand index: how often two stories are rightly together or apart; 0 is chance.
+# - **Accuracy (ACC)** is the share of stories that are right, if each cluster is paired with a
+#   different topic in the best possible way.
+# - **Normalised mutual information (NMI)** is how much a story's cluster tells you about its topic.
+# - The **adjusted Rand index (ARI)** counts the pairs of stories that are rightly together or
+#   rightly apart. It is scaled so that random labels score 0.
 
 # %%
 scores = pd.DataFrame(
@@ -260,15 +326,18 @@ scores = pd.DataFrame(
 ).T
 scores["seconds"] = pd.Series(seconds)
 plots.plot_scores(scores["NMI"].to_dict(), "NMI with the true topics")
-plt.show()
+plots.show("A bar chart of NMI by method. k-means on word counts is far behind all the others.")
 scores.round(2)
 
 # %% [markdown]
-# All four information methods beat k-means on words, and the default is at or near the top. Much of
-# GEMINI's score is owed to the embeddings, on which k-means does well too. The language models
-# take far longer than counting words. That time pays on some corpora and not on others, as
-# [lesson 3](03_generative_clustering.ipynb) shows. Topics of very unequal size are harder:
-# [lesson 1](01_kl_clustering.ipynb) shows why.
+# k-means on raw counts is far behind, and the rest are fairly close. Methods that use the sentence
+# embeddings do better than those that only count words, and the default is at or near the top.
+# Generative clustering takes by far the longest, and with our light settings it is no better than
+# KL clustering. Its strength lies elsewhere: you can choose what its clusters are about, as
+# [lesson 10](10_ask_a_question.ipynb) shows.
+#
+# This is one small sample of one corpus, so a difference of a few hundredths means little. The
+# [scoreboard](reproductions/scoreboard.ipynb) repeats the comparison on many corpora.
 #
 # ## Recap
 #
@@ -279,47 +348,211 @@ scores.round(2)
 #
 # ## Exercises
 #
-# Each solution is in the collapsed cell below its question.
-#
-# **1.** Ask for twice as many clusters. The model need not run again: its scores are kept in
-# `generative.log_probs_`, and `scorer="precomputed"` takes them in place of texts. What finer
-# subjects appear?
+# Run the tour first. Where an exercise has a check, run the collapsed cell that defines it, and
+# then the cell with your answer.
 
-# %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
+# %% [markdown] tags=["exercise"]
+# ### Exercise 1 (code): a contingency table
+#
+# Write `contingency_table`, which counts the stories of each topic in each cluster. Clusters and
+# topics are both numbered from 0.
+
+
+# %% jupyter={"source_hidden": true} tags=["check"]
+# This cell defines the check for exercise 1.
+@checker
+def check_contingency_table(function):
+    topics, clusters = np.array([0, 0, 1, 2, 2, 2]), np.array([1, 1, 0, 0, 0, 1])
+    wanted = np.array([[0, 1, 2], [2, 0, 1]])
+    mistakes = [
+        (wanted.T, "The rows should be the clusters."),
+        (wanted > 0, "A cell never gets past 1: add to it once for each story."),
+    ]
+    expect(function(topics, clusters), wanted, "six stories", mistakes=mistakes)
+
+
+# %% tags=["exercise"]
+def contingency_table(topics, clusters):
+    """Return an array with one row per cluster and one column per topic."""
+    raise NotImplementedError
+
+
+check_contingency_table(contingency_table)
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 2 (code): purity
+#
+# A simpler score than our three is **purity**. Give each cluster its commonest topic, and count the
+# share of all stories that then have the right topic. Compute it from a contingency table.
+
+
+# %% jupyter={"source_hidden": true} tags=["check"]
+# This cell defines the check for exercise 2.
+@checker
+def check_purity(function):
+    table = np.array([[6, 2], [3, 1], [0, 8]])
+    mistakes = [
+        (0.7, "You gave each topic its commonest cluster. It should be the other way round."),
+        (0.8333, "You averaged over the clusters, but a large cluster should count for more."),
+        (17, "That is a number of stories, not a share."),
+    ]
+    expect(function(table), 0.85, "three clusters and two topics", mistakes=mistakes)
+    expect(function(np.array([[0, 4], [5, 0]])), 1, "a perfect clustering")
+
+
+# %% tags=["exercise"]
+def purity(table):
+    """`table` has one row per cluster and one column per topic."""
+    raise NotImplementedError
+
+
+check_purity(purity)
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 3 (derivation): why we do not use purity
+#
+# Show that splitting a cluster in two can never lower the purity. Which clustering then has the
+# highest purity of all, and why does accuracy not share this flaw?
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 4 (prediction): shuffle the words
+#
+# Put the words of each story in a random order, which makes it unreadable. What will that do to
+# the NMI of KL clustering?
+
+
+# %% tags=["exercise"]
+def with_shuffled_words():
+    rng = np.random.default_rng(seed)
+    shuffled = [" ".join(rng.permutation(text.split())) for text in news.data]
+    found = make_pipeline(WordCounter(), KLClustering(k, random_state=seed)).fit_predict(shuffled)
+    both = {"as written": labels["KL clustering"], "shuffled": found}
+    return {name: round(clustering_scores(news.target, t)["NMI"], 3) for name, t in both.items()}
+
+
+prediction = None  # "ruin it", "lower it a little" or "nothing"
+after_prediction(prediction, ["ruin it", "lower it a little", "nothing"], with_shuffled_words)
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 5 (experiment): finer subjects
+#
+# Ask generative clustering for twice as many clusters. The language model need not run again: its
+# scores are kept in `generative.log_probs_`, and `scorer="precomputed"` takes them in place of
+# texts. Do the new clusters mix the topics, or divide them?
+
+# %% tags=["exercise"]
 finer = GenerativeClustering(2 * k, scorer="precomputed", random_state=seed)
+# Fit it, name its clusters with finer.top_queries(3, generative.queries_), and draw their table.
+
+# %% [markdown]
+# ## Test yourself
+#
+# **1.** The methods were told the number of topics, but never the topics. What were the editors'
+# topics used for?
+#
+# <details><summary>Answer</summary>
+#
+# To draw equally many stories of each, and to score the results afterwards. On your own documents
+# you will have no such labels, and [lesson 8](08_your_documents.ipynb) shows how to judge without.
+#
+# </details>
+#
+# **2.** One story says *petroleum* and another *crude oil*. Which methods can know from the start
+# that they are alike?
+#
+# <details><summary>Answer</summary>
+#
+# Those that use a trained model: generative clustering, and anything that runs on sentence
+# embeddings. To KL clustering they are unrelated words, unless other stories link them.
+#
+# </details>
+#
+# **3.** One method scores 0.02 more than another here. Is it the better method?
+#
+# <details><summary>Answer</summary>
+#
+# You cannot tell from one sample of one corpus. Change `seed` at the top, and see how far the
+# scores move.
+#
+# </details>
+#
+# ## References
+#
+# - Lewis (1997),
+#   [*Reuters-21578 text categorization collection*](https://archive.ics.uci.edu/dataset/137/reuters+21578+text+categorization+collection).
+#   The stories.
+# - Reimers and Gurevych (2019),
+#   [*Sentence-BERT: sentence embeddings using Siamese BERT-networks*](https://arxiv.org/abs/1908.10084).
+#   Sentence embeddings.
+# - Van der Maaten and Hinton (2008),
+#   [*Visualizing data using t-SNE*](https://www.jmlr.org/papers/v9/vandermaaten08a.html).
+#   The map.
+
+# %% jupyter={"source_hidden": true} tags=["record"]
+# This cell records the results behind the lesson's claims, for `infoclust run` and the tests.
+record(scores=scores, new_documents=placed)
+
+# %% [markdown] jp-MarkdownHeadingCollapsed=true tags=["solution"]
+# ## Solutions
+
+# %% [markdown] tags=["solution"]
+# ### Solution 1
+
+
+# %% tags=["solution"]
+def contingency_table(topics, clusters):
+    table = np.zeros((clusters.max() + 1, topics.max() + 1), dtype=int)
+    for topic, cluster in zip(topics, clusters, strict=True):
+        table[cluster, topic] += 1
+    return table
+
+
+check_contingency_table(contingency_table)
+
+# %% [markdown] tags=["solution"]
+# ### Solution 2
+
+
+# %% tags=["solution"]
+def purity(table):
+    return table.max(axis=1).sum() / table.sum()
+
+
+check_purity(purity)
+
+# %% [markdown] tags=["solution"]
+# ### Solution 3
+#
+# After the split, both halves could keep the topic that the whole cluster had, and the same stories
+# would be right as before. Each half takes its own commonest topic instead, which can only be as
+# good or better. So one cluster per story has a purity of 1, although it is useless. Accuracy pairs
+# each topic with one cluster only, so the stories in all further clusters count as wrong.
+#
+# ### Solution 4
+#
+# Nothing changes. KL clustering reads only how often each word occurs. Such a description is called
+# a **bag of words**.
+
+# %% tags=["solution"]
+by_order = with_shuffled_words()
+record(nmi_by_word_order=by_order)
+by_order
+
+# %% [markdown] tags=["solution"]
+# ### Solution 5
+#
+# They mostly divide the topics into finer subjects, so the purity stays high.
+
+# %% tags=["solution"]
 finer.fit(generative.log_probs_)
 finer_names = [" | ".join(queries) for queries in finer.top_queries(3, generative.queries_)]
-ax = plt.subplots(figsize=(8.5, 4.5))[1]
+ax = plt.subplots(figsize=(8, 4.2))[1]
 plots.plot_contingency(news.target, finer.labels_, news.target_names, finer_names, ax)
-plt.show()
+plots.show("A contingency table of ten named clusters. Most of them lie within one topic.")
+record(purity_of_finer_clusters=purity(contingency_table(news.target, finer.labels_)))
 
 # %% [markdown]
-# **2.** With your own documents there are no true topics. But you can ask how far two methods agree
-# with each other. Use `clustering_scores` on KL and generative clustering.
-
-# %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
-agreement = clustering_scores(labels["KL clustering"], labels["generative clustering"])
-pd.Series(agreement).round(2)
-
-# %% [markdown]
-# ## Where next
+# ## Next
 #
-# | Lesson | Its question | Its paper |
-# |---|---|---|
-# | [1. KL clustering](01_kl_clustering.ipynb) | Why does k-means fail on word counts? | Slonim, Friedman and Tishby (2002) |
-# | [2. Importance sampling](02_importance_sampling.ipynb) | How do you compare distributions over all possible texts? | Du and Tanaka-Ishii (2025) |
-# | [3. Generative clustering](03_generative_clustering.ipynb) | Can a model's probabilities cluster documents? | the same |
-# | [4. GEMINI](04_gemini.ipynb) | Why is mutual information not enough? | Ohl et al. (2022) |
-# | [5. GEMINI and geometry](05_gemini_geometry.ipynb) | What do kernels and transport costs add? | the same |
-# | [6. Explainable clusters](06_explainable_clusters.ipynb) | Which features and rules make a cluster? | Ohl et al. (2024) |
-# | [7. Consensus](07_consensus.ipynb) | How can a supervised network help without labels? | Chen, Guo, Dai and Ling (2018) |
-# | [8. Your documents](08_your_documents.ipynb) | How do I do this on my own file? | |
-# | [9. How many clusters?](09_how_many_clusters.ipynb) | How does the default work, and how many clusters are there? | Slonim and Tishby (1999) |
-# | [10. Ask a question](10_ask_a_question.ipynb) | Of several right clusterings, how do I get the one I want? | Wang, Shang and Zhong (2023) |
-#
-# Keep the [page of notation](notation.md) beside you.
-#
-# The last cell records the results behind this tour's claims, for `infoclust run` and the tests.
-
-# %%
-record(scores=scores, new_documents=placed)
+# [Lesson 1, KL clustering](01_kl_clustering.ipynb), shows why k-means failed on the word counts.
+# The [course plan](../docs/teaching.md) lists all the lessons.

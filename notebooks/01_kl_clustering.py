@@ -18,8 +18,27 @@
 #
 # **Why does k-means fail on word counts, and what should replace it?**
 #
-# You need to know k-means, and what a probability distribution is. The notebook runs in under
-# half a minute. The course's symbols are listed on [one page](notation.md).
+# By the end of this lesson you can
+#
+# - explain why the KL divergence suits word counts better than the squared distance does;
+# - show that KL clustering keeps as much mutual information about the words as it can;
+# - write its two solvers, and say why only one of them works well on real text.
+#
+# You need to know k-means, and the KL divergence and mutual information from the
+# [primer](primer.ipynb). Allow two hours with the exercises. The code runs in under half a minute.
+# Keep the [notation](notation.md) and the [glossary](glossary.md) at hand.
+
+# %% jupyter={"source_hidden": true} tags=["setup"]
+# On Google Colab, this cell installs the course's library. Elsewhere it has nothing to do.
+import importlib.util
+import subprocess
+import sys
+
+repository = ""  # the course's website fills in this address
+if importlib.util.find_spec("infoclust") is None:
+    repository = repository or input("Paste the address of the course's repository: ")
+    subprocess.check_call([sys.executable, "-m", "pip", "install", "--quiet", f"git+{repository}"])
+    importlib.invalidate_caches()
 
 # %% tags=["parameters"]
 seed = 0
@@ -32,6 +51,7 @@ import pandas as pd
 from scipy.special import rel_entr
 from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.preprocessing import normalize
 
 from infoclust import (
     KLClustering,
@@ -42,6 +62,7 @@ from infoclust import (
     plots,
     record,
 )
+from infoclust.course.exercises import after_prediction, checker, expect, require
 
 plots.use_style()
 rng = np.random.default_rng(seed)
@@ -72,29 +93,32 @@ on_shares = KMeans(2, n_init=10, random_state=seed).fit_predict(toy)
 
 fig, axes = plt.subplots(1, 3, figsize=(10, 3.2))
 plots.plot_groups(toy, topic, ["not about oil", "about oil"], axes[0])
-plots.plot_groups(toy_counts, on_counts, ax=axes[1])
-plots.plot_groups(toy, on_shares, ax=axes[2])
+plots.plot_groups(toy_counts, on_counts, ax=axes[1], like=topic)
+plots.plot_groups(toy, on_shares, ax=axes[2], like=topic)
 shares = {"xlabel": 'share of "said"', "ylabel": 'share of "oil"', "ylim": (-0.01, 0.22)}
 axes[0].set(title="The true topics", **shares)
 axes[1].set(title="k-means on counts", xlabel='count of "said"', ylabel='count of "oil"')
 axes[2].set(title="k-means on shares", **shares)
-plt.show()
+plots.show(
+    "Three scatter plots of the stories. The true topics form an upper and a lower band. "
+    "Both runs of k-means cut across the bands, into a left and a right cluster."
+)
 
 # %% [markdown]
 # On counts, k-means separates long stories from short ones. On shares, it separates writers who
 # like *said* from those who do not. It never sees the gap that our eye finds at once.
 #
-# Squared distance is to blame. To it, a share that goes from 40% to 50% has changed as much as one
-# that goes from almost nothing to 10%. But the first is a quirk of style, and the second is a new
+# The squared distance is to blame. It treats a share that goes from 40% to 50% like one that goes
+# from almost nothing to 10%. But the first change is a quirk of style, and the second is a new
 # subject. We need a measure that looks at *ratios*.
 #
 # ## The KL divergence
 #
 # Write $x$ for a document and $y$ for a word. A row of shares is a probability distribution
-# $p(y \mid x)$: the chance of getting $y$ if you pick one word of $x$ blindly. The
+# $p(y \mid x)$: the chance of getting $y$ if you pick one word of $x$ at random. The
 # **Kullback-Leibler (KL) divergence** from a distribution $p$ to another, $q$, is
 #
-# $$\mathrm{KL}[p \,\|\, q] = \sum_y p(y) \log \frac{p(y)}{q(y)}.$$
+# $$\mathrm{KL}[\,p \,\|\, q\,] = \sum_y p(y) \log \frac{p(y)}{q(y)}.$$
 
 
 # %%
@@ -110,22 +134,70 @@ gaps = pd.DataFrame(
 gaps.round(3)
 
 # %% [markdown]
-# Squared distance cannot tell the two changes apart. KL finds the new subject far more surprising.
-# It is zero only when $p = q$, it is not symmetric, and with natural logarithms its unit is the
-# *nat*.
+# The squared distance cannot tell the two changes apart. The KL divergence is over ten times as
+# large for the new subject as for the change of style.
 #
-# ## k-means, with KL in it
+# ## k-means with the KL divergence
 #
-# Let $t(x)$ be the cluster of document $x$, let $p(y \mid t)$ be the centre of cluster $t$, and
-# give each of the $n$ documents the weight $p(x) = 1/n$. **KL clustering** minimises
+# Let $t(x)$ be the cluster of document $x$, and let the distribution $p(y \mid t)$ be the centre,
+# or *centroid*, of cluster $t$. Give each of the $n$ documents the weight $p(x) = 1/n$.
+# **KL clustering** minimises the mean divergence from the documents to their centres:
 #
-# $$\text{loss} = \sum_x p(x)\, \mathrm{KL}\big[\,p(Y \mid x) \,\|\, p(Y \mid t(x))\,\big],$$
+# $$\text{loss} = \sum_x p(x)\, \mathrm{KL}[\,p(Y \mid x) \,\|\, p(Y \mid t(x))\,].$$
 #
-# where a capital $Y$ means the whole distribution over words. The best centre for a cluster turns
-# out to be the mean of its members, just as in k-means. So the same two steps will do:
+# A capital $Y$ stands for the whole distribution over words.
+
+# %% jupyter={"source_hidden": true}
+# This cell draws the diagram.
+plots.diagram(
+    [
+        [
+            "Documents\n$x$",
+            "Word shares\n$p(y \\mid x)$",
+            "Assign\nto the centre with\nthe least KL",
+            "Clusters\n$t(x)$",
+        ],
+        ["", "", "Update\neach centre to the\nmean of its members", ""],
+    ],
+    ["Documents -> Word shares -> Assign -> Clusters", "Assign -> Update -> Assign"],
+    key=["Assign", "Update"],
+)
+plots.show(
+    "A diagram of KL clustering. Documents become word shares. Two steps then alternate: "
+    "assigning documents to centres, and updating the centres. The result is the clusters."
+)
+
+# %% [markdown]
+# ### Why the best centre is the mean
+#
+# Take any group of distributions $p_i$, with weights $w_i$ that sum to 1. Let
+# $m = \sum_i w_i\, p_i$ be their mean, and let $q$ be any candidate for their centre. Split the
+# logarithm in the divergence as $\log \frac{p_i}{q} = \log \frac{p_i}{m} + \log \frac{m}{q}$:
+#
+# $$\sum_i w_i\, \mathrm{KL}[\,p_i \,\|\, q\,] = \sum_i w_i\, \mathrm{KL}[\,p_i \,\|\, m\,]
+# + \sum_y \sum_i w_i\, p_i(y) \log \frac{m(y)}{q(y)}.$$
+#
+# In the last term, $\sum_i w_i\, p_i(y)$ is $m(y)$. So that term is a KL divergence too:
+#
+# $$\sum_i w_i\, \mathrm{KL}[\,p_i \,\|\, q\,] = \sum_i w_i\, \mathrm{KL}[\,p_i \,\|\, m\,]
+# + \mathrm{KL}[\,m \,\|\, q\,].$$
+#
+# We call this the **decomposition**, and will use it three times. Only its last term depends on
+# $q$. That term is never negative, and is zero when $q = m$. **The mean is the best centre.**
+
+# %%
+members, candidate = toy[topic == 1], np.array([0.3, 0.3, 0.4])
+mean = members.mean(axis=0)
+assert np.isclose(kl(members, candidate).mean(), kl(members, mean).mean() + kl(mean, candidate))
+
+# %% [markdown]
+# ### The batch solver
+#
+# So the two steps of k-means carry over. Neither can raise the loss.
 #
 # $$p(y \mid t) \leftarrow \operatorname*{mean}_{x \text{ in } t}\; p(y \mid x),
-# \qquad t(x) \leftarrow \arg\min_t \mathrm{KL}\big[\,p(Y \mid x) \,\|\, p(Y \mid t)\,\big].$$
+# \qquad t(x) \leftarrow \operatorname*{argmin}_t\;
+# \mathrm{KL}[\,p(Y \mid x) \,\|\, p(Y \mid t)\,].$$
 
 
 # %%
@@ -143,8 +215,9 @@ def loss(rows, labels):
 
 
 # %% [markdown]
-# Like k-means, this can stop in a poor place, so we start it ten times at random and keep the
-# lowest loss. This is the *batch* solver, and the library's must find the same clusters.
+# Like k-means, this can stop in a local minimum, so we start it ten times at random and keep the
+# lowest loss. It is called the *batch* solver because it moves all the documents at once. The
+# library's version must find the same clusters.
 
 # %%
 runs = [rng.integers(2, size=200) for _ in range(10)]
@@ -155,21 +228,30 @@ by_kl = min(runs, key=lambda labels: loss(toy, labels))
 library = KLClustering(2, solver="batch", random_state=seed).fit(toy_counts)
 assert clustering_accuracy(by_kl, library.labels_) == 1
 
-plots.plot_groups(toy, by_kl).set(title="KL clustering", **shares)
-plt.show()
+plots.plot_groups(toy, by_kl, like=topic).set(title="KL clustering", **shares)
+plots.show("A scatter plot in which the two KL clusters are exactly the upper and lower band.")
 
 # %% [markdown]
-# ## What the loss means
+# ## The loss is lost information
 #
-# Pick a document $X$ at random, and a word $Y$ from it; let $T$ be its cluster. The **mutual
-# information** $I(X;Y)$ is how much knowing the document tells you about the word: the mean
-# divergence of the documents from the corpus as a whole, $p(Y)$. Likewise $I(T;Y)$ is how much you
-# learn from knowing only the cluster. Their difference is our loss:
+# Pick a document $X$ at random, and a word $Y$ from it. Let $T$ be the document's cluster, $p(t)$
+# the share of the documents that are in cluster $t$, and $p(Y)$ the mean of all the documents.
+# The **mutual information** $I(X;Y)$ measures how much knowing the document tells you about the
+# word. Likewise $I(T;Y)$ is how much you learn from knowing only the cluster:
 #
-# $$\underbrace{\sum_x p(x)\, \mathrm{KL}[\,p(Y \mid x) \,\|\, p(Y)\,]}_{I(X;Y)} -
-# \underbrace{\sum_t p(t)\, \mathrm{KL}[\,p(Y \mid t) \,\|\, p(Y)\,]}_{I(T;Y)} = \text{loss},$$
+# $$I(X;Y) = \sum_x p(x)\, \mathrm{KL}[\,p(Y \mid x) \,\|\, p(Y)\,], \qquad
+# I(T;Y) = \sum_t p(t)\, \mathrm{KL}[\,p(Y \mid t) \,\|\, p(Y)\,].$$
 #
-# where $p(t)$ is the share of the documents that are in cluster $t$.
+# Now apply the decomposition to the members of one cluster $t$. Their weights are $p(x) / p(t)$,
+# their mean is $p(Y \mid t)$, and for $q$ we take $p(Y)$. Multiplied by $p(t)$, it reads
+#
+# $$\sum_{x \text{ in } t} p(x)\, \mathrm{KL}[\,p(Y \mid x) \,\|\, p(Y)\,] =
+# \sum_{x \text{ in } t} p(x)\, \mathrm{KL}[\,p(Y \mid x) \,\|\, p(Y \mid t)\,]
+# + p(t)\, \mathrm{KL}[\,p(Y \mid t) \,\|\, p(Y)\,].$$
+#
+# Add this up over the clusters, and each of the three terms is one that we know:
+#
+# $$I(X;Y) = \text{loss} + I(T;Y).$$
 
 
 # %%
@@ -178,7 +260,7 @@ def information(rows, labels):
 
 
 in_documents = kl(toy, toy.mean(axis=0)).mean()
-assert np.isclose(in_documents - information(toy, by_kl), loss(toy, by_kl))
+assert np.isclose(in_documents, loss(toy, by_kl) + information(toy, by_kl))
 assert np.isclose(information(toy, by_kl), library.information_)
 print(f"I(X;Y) = {in_documents:.4f} nats, of which the clusters keep {library.information_:.4f}")
 
@@ -189,7 +271,8 @@ print(f"I(X;Y) = {in_documents:.4f} nats, of which the clusters keep {library.in
 #
 # ## Real words are rare
 #
-# Now take posts to six newsgroups. `WordCounter` counts the words, leaving out the likes of *the*.
+# Now take posts to six newsgroups. `WordCounter` counts the words. It leaves out *stop words*,
+# such as *the*, which occur in every text.
 
 # %%
 groups = ["comp.graphics", "misc.forsale", "rec.autos", "rec.sport.hockey", "sci.med", "sci.space"]
@@ -216,20 +299,33 @@ print(f"Posts that moved: {moved}. Divergences to other clusters that are infini
 # Next to nothing moves. If a post has one word that a centre lacks, then $q(y) = 0$ and the
 # divergence is infinite. Only the post's own cluster is sure to have all its words.
 #
-# The library's batch solver escapes by blurring the centres at first. But there is a better way.
+# One remedy is to **smooth**, or blur, each centre: mix it with a share $\varepsilon$ of the
+# uniform distribution, which gives each of the $V$ words the same probability.
+#
+# $$q(y) = (1 - \varepsilon)\, p(y \mid t) + \frac{\varepsilon}{V}.$$
+#
+# The library's batch solver starts with heavy smoothing and reduces it step by step, which is
+# called *annealing*. You will write the smoothing in exercise 1. But there is a better way.
 #
 # ## One document at a time
 #
-# Take a document out of its cluster. Then ask of each cluster how much information would be lost by
-# *merging* the document into it. With $m$ the weighted mean of the two distributions, that is
+# Take a document $x$ out of its cluster, so that it is a tiny cluster of its own. How much
+# information would be lost by *merging* it into cluster $t$? The merged cluster has the weight
+# $p(x) + p(t)$, and its centre is the weighted mean
+#
+# $$m = \frac{p(x)\, p(Y \mid x) + p(t)\, p(Y \mid t)}{p(x) + p(t)}.$$
+#
+# Before the merger, the two add $p(x)\, \mathrm{KL}[\,p(Y \mid x) \,\|\, p(Y)\,] +
+# p(t)\, \mathrm{KL}[\,p(Y \mid t) \,\|\, p(Y)\,]$ to $I(T;Y)$. Afterwards they add
+# $(p(x) + p(t))\, \mathrm{KL}[\,m \,\|\, p(Y)\,]$. The decomposition, for a group of just these two
+# distributions, says that the difference is
 #
 # $$\text{cost}(x, t) = p(x)\, \mathrm{KL}[\,p(Y \mid x) \,\|\, m\,] +
-# p(t)\, \mathrm{KL}[\,p(Y \mid t) \,\|\, m\,],
-# \qquad m = \frac{p(x)\, p(Y \mid x) + p(t)\, p(Y \mid t)}{p(x) + p(t)}.$$
+# p(t)\, \mathrm{KL}[\,p(Y \mid t) \,\|\, m\,].$$
 #
-# The mixture $m$ has every word of both, so the cost is always finite. Put the document where it
-# costs least, and go on to the next. This is the *sequential* solver, also called the sequential
-# information bottleneck.
+# This **merge cost** is a weighted *Jensen-Shannon divergence*. The mixture $m$ has every word of
+# both, so the cost is always finite. Put the document where it costs least, and go on to the next.
+# This is the *sequential* solver, also called the sequential information bottleneck.
 
 
 # %%
@@ -257,20 +353,47 @@ kept = [information(few, labels) for labels in history]
 
 fig, ax = plt.subplots(figsize=(5.5, 3))
 ax.plot(kept, marker="o", label="sequential")
-ax.plot([information(few, batch_step(few, start))] * len(kept), label="batch, without blurring")
+ax.plot([information(few, batch_step(few, start))] * len(kept), label="batch, without smoothing")
 ax.set(xlabel="passes over the posts", ylabel="I(T;Y) in nats", title="From the same random start")
 ax.legend()
-plt.show()
+plots.show(
+    "A line chart of information by pass. The sequential solver climbs for a few passes and "
+    "levels off. The batch solver stays flat at its starting value."
+)
 
 # %% [markdown]
-# No move can lower $I(T;Y)$, since staying put is always an option. This solver is the library's
-# default. Where the library stops, our plain version should find nothing left to move.
+# No move can lower $I(T;Y)$, since going back to the same cluster is always an option. This solver
+# is the library's default. Where the library stops, our plain version finds nothing left to move.
 
 # %%
 settled = KLClustering(6, random_state=seed).fit(few).labels_
 assert np.array_equal(sequential_pass(few, settled), settled)
 
 # %% [markdown]
+# ### Why does a random start keep any information?
+#
+# The curve starts far above zero, though its first clusters are random. The reason is again that
+# words are rare. A word that occurs in one post occurs in one cluster, so it *seems* to tell you
+# the cluster perfectly. Each occurrence of it is worth $\log 6$ nats, the most that six clusters
+# allow. Other rare words add more: one that occurs in three posts rules out half of the clusters.
+#
+# This is overfitting: we measure the information on the same posts that made the centres. It
+# shrinks as the corpus grows, because each word then turns up in more of the clusters.
+
+# %%
+only_once = few[:, (few > 0).sum(axis=0) == 1].sum() / len(few)
+print(f"Words that occur in just one of the 300 posts make up {only_once:.0%} of the text.")
+print(f"They alone give a random partition {only_once * np.log(6):.2f} nats.")
+
+all_shares = normalize(counts, "l1")
+by_chance = {
+    n: information(all_shares[:n].toarray(), rng.permutation(n) % 6) for n in (30, 300, n_documents)
+}
+pd.Series(by_chance, name="I(T;Y) of a random partition").rename_axis("posts").round(2)
+
+# %% [markdown]
+# So compare values of $I(T;Y)$ only on the same documents, with the same number of clusters.
+#
 # ## On all the posts
 #
 # From here on we use the library. We score each method by its **normalised mutual information
@@ -281,18 +404,17 @@ assert np.array_equal(sequential_pass(few, settled), settled)
 # %%
 model = KLClustering(6, random_state=seed).fit(counts)
 batch = KLClustering(6, solver="batch", random_state=seed).fit(counts)
+tf_idf = TfidfTransformer(sublinear_tf=True).fit_transform(counts)
 k_means = KMeans(6, n_init=10, random_state=seed)
 found = {
     "k-means on counts": k_means.fit_predict(counts),
-    "k-means on TF-IDF": k_means.fit_predict(
-        TfidfTransformer(sublinear_tf=True).fit_transform(counts)
-    ),
+    "k-means on TF-IDF": k_means.fit_predict(tf_idf),
     "KL clustering, batch": batch.labels_,
     "KL clustering, sequential": model.labels_,
 }
 nmi = {name: clustering_scores(posts.target, labels)["NMI"] for name, labels in found.items()}
 plots.plot_scores(nmi, "NMI with the true newsgroups")
-plt.show()
+plots.show("A bar chart of NMI. k-means on counts is near zero, and sequential KL is highest.")
 
 # %% [markdown]
 # k-means on raw counts is useless, TF-IDF repairs much of that, and the sequential solver does
@@ -310,21 +432,21 @@ pd.DataFrame(
 )
 
 # %% [markdown]
-# A new document goes to the cluster that it would merge with most cheaply.
+# A new document goes to the cluster with the lowest merge cost.
 
 # %%
 new = ["The goalie saved the game in overtime", "NASA delays the shuttle launch"]
 names = [" ".join(words) for words in model.top_words(counter.words_, 3)]
-assigned = {
-    text: names[t] for text, t in zip(new, model.predict(counter.transform(new)), strict=True)
-}
+new_labels = model.predict(counter.transform(new))
+assigned = {text: names[t] for text, t in zip(new, new_labels, strict=True)}
 assigned
 
 # %% [markdown]
 # ## Where it loses
 #
-# The newsgroups were of equal size. Reuters stories are not: about half of them are earnings
-# reports (`earn`), and most of the rest are on takeovers (`acq`).
+# The newsgroups were of equal size. The topics of Reuters stories are not. About half of the
+# stories are earnings reports (`earn`), and most of the rest are on takeovers (`acq`). In the
+# table, each row is a cluster, each column a true topic, and each cell a number of stories.
 
 # %%
 news = load_dataset("reuters8", n_samples=n_documents, random_state=seed)
@@ -340,14 +462,21 @@ def show_reuters(n_clusters):
 
 
 reuters = show_reuters(8)
+plots.show(
+    "A table of eight clusters against eight topics. Earnings and takeovers each fill several "
+    "clusters, while the small topics share theirs."
+)
 
 # %% [markdown]
-# It cuts the big topics into pieces and has no cluster to spare for the small ones. Did the solver
-# fail? Compare the information that its clusters keep with what the true topics keep.
+# It cuts the big topics into pieces, and has too few clusters left for the small ones. Did the
+# solver fail? Compare the information that its clusters keep with what the true topics keep.
 
 # %%
-rows = news_counts.toarray() / np.asarray(news_counts.sum(axis=1))
-nats = {"clusters found": reuters.information_, "true topics": information(rows, news.target)}
+news_shares = normalize(news_counts, "l1").toarray()
+nats = {
+    "clusters found": reuters.information_,
+    "true topics": information(news_shares, news.target),
+}
 pd.Series(nats, name="I(T;Y) in nats").round(3)
 
 # %% [markdown]
@@ -356,85 +485,260 @@ pd.Series(nats, name="I(T;Y) in nats").round(3)
 # the editors at Reuters had in mind. Move the slider to see in which order the clusters appear.
 
 # %%
-plots.slider(show_reuters, n_clusters=range(2, 13))
+plots.slider(
+    show_reuters,
+    "The same table of clusters against topics, for the chosen number of clusters.",
+    n_clusters=range(2, 11),
+)
 
 # %% [markdown]
 # A second weakness is that words are only labels here. *Profit* and *earnings* are as unrelated as
 # *profit* and *wheat*, unless the corpus happens to link them. The next two lessons bring in a
-# language model, which knows better.
+# language model, which knows what words mean.
 #
 # ## Recap
 #
-# - A document is a distribution over words. KL compares distributions by ratios, so a rare word
-#   can count for more than a common one.
-# - Minimising the divergence to the centres is maximising $I(T;Y)$.
-# - On sparse counts, move one document at a time.
+# - A document is a distribution over words. The KL divergence compares distributions by ratios, so
+#   a change in a rare word can count for more than the same change in a common one.
+# - The best centre is the mean, and minimising the divergence to the centres maximises $I(T;Y)$.
+# - On sparse counts the batch solver gets stuck. Move one document at a time instead.
 # - The most informative clusters need not be the classes that a person would choose.
 #
 # ## Exercises
 #
-# Each solution is in the collapsed cell below its question.
-#
-# **1.** We said that the mean is the best centre. Check it for the toy stories about oil: try a
-# thousand other centres near the mean, and compare the mean divergence to each.
+# Run the lesson first. Where an exercise has a check, run the collapsed cell that defines it, and
+# then the cell with your answer.
 
-# %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
-members = toy[topic == 1]
-mean = members.mean(axis=0)
-best_rival = min(kl(members, rival).mean() for rival in rng.dirichlet(500 * mean, size=1000))
-print(f"the mean: {kl(members, mean).mean():.6f}, the best rival: {best_rival:.6f}")
-assert kl(members, mean).mean() <= best_rival
+# %% [markdown] tags=["exercise"]
+# ### Exercise 1 (code): free the batch solver
+#
+# Write `smoothed_divergences`. It takes the documents' word shares, their labels and
+# $\varepsilon$. It returns the KL divergence from every document to every *smoothed* centre. You
+# may use `kl` and `centers_of`.
+
+
+# %% jupyter={"source_hidden": true} tags=["check"]
+# This cell defines the check for exercise 1.
+@checker
+def check_smoothed_divergences(function):
+    rows = np.array([[0.5, 0.5, 0.0], [0.9, 0.1, 0.0], [0.0, 0.2, 0.8]])
+    labels = np.array([0, 0, 1])
+    result = function(rows, labels, 1.0)
+    require(np.shape(result) == (3, 2), "Return one row per document and one column per cluster.")
+    wanted = [[0.4055, 0.4055], [0.7735, 0.7735], [0.5982, 0.5982]]
+    expect(result, wanted, "epsilon = 1", "Every centre should then be uniform.")
+    result = function(rows, labels, 0.25)
+    require(np.isfinite(result).all(), "A divergence is infinite, so a centre still lacks a word.")
+    wanted = [[0.1437, 1.2769], [0.2399, 2.0569], [1.7228, 0.0953]]
+    expect(result, wanted, "epsilon = 0.25", "Smooth the centres, and leave the documents alone.")
+
+
+# %% tags=["exercise"]
+def smoothed_divergences(rows, labels, epsilon):
+    """Return an array of shape (documents, clusters)."""
+    raise NotImplementedError
+
+
+check_smoothed_divergences(smoothed_divergences)
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 2 (code): the top words
+#
+# Write `top_words`, which returns the columns of the `n` words that add most to
+# $\mathrm{KL}[\,p(Y \mid t) \,\|\, p(Y)\,]$, best first. Before you start, think about why neither
+# the commonest words of the cluster nor those with the highest ratio $p(y \mid t) / p(y)$ would
+# describe it well.
+
+
+# %% jupyter={"source_hidden": true} tags=["check"]
+# This cell defines the check for exercise 2.
+@checker
+def check_top_words(function):
+    center = np.array([0.5, 0.01, 0.3, 0.19, 0.0])
+    overall = np.array([0.55, 0.001, 0.1, 0.1, 0.249])
+    mistakes = [
+        ([0, 2], "Those are the commonest words, which every cluster has."),
+        ([1, 2], "Those have the highest ratio, but one of them is too rare to matter."),
+        ([3, 2], "The best word should come first."),
+    ]
+    expect(function(center, overall, 2), [2, 3], "five words and n = 2", mistakes=mistakes)
+    expect(function(center, overall, 3), [2, 3, 1], "five words and n = 3")
+
+
+# %% tags=["exercise"]
+def top_words(center, overall, n):
+    """`center` is p(Y|t) and `overall` is p(Y). Return an array of n column numbers."""
+    raise NotImplementedError
+
+
+check_top_words(top_words)
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 3 (derivation): the divergence the other way round
+#
+# Suppose that we had put the centre first, and minimised
+# $\sum_i w_i\, \mathrm{KL}[\,q \,\|\, p_i\,]$. Show that the best $q$ is then proportional to the
+# *geometric* mean, $g(y) = \prod_i p_i(y)^{w_i}$. What would that do to a cluster of real
+# documents? *Hint: write the sum as a single KL divergence plus a constant.*
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 4 (prediction): weigh the stories by their length
+#
+# We gave every story the same weight $p(x)$. Earnings reports are short, so if we weigh each
+# story by its length they count for less. Will they then end up in one cluster? Commit to an
+# answer before you run the experiment.
+
+
+# %% tags=["exercise"]
+def clusters_of_earnings():
+    """Count the clusters that hold at least a twentieth of the earnings reports."""
+    story_lengths = np.asarray(news_counts.sum(axis=1)).ravel()
+    weighted = KLClustering(8, random_state=seed).fit(news_counts, sample_weight=story_lengths)
+    is_earn = news.target == news.target_names.index("earn")
+    return {
+        name: int((np.bincount(fitted.labels_[is_earn]) > is_earn.sum() / 20).sum())
+        for name, fitted in {"equal weights": reuters, "by length": weighted}.items()
+    }
+
+
+prediction = None  # "one cluster" or "still several"
+after_prediction(prediction, ["one cluster", "still several"], clusters_of_earnings)
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 5 (experiment): how much text does the method need?
+#
+# Cut every newsgroup post to its first 5, 20 or 80 words, cluster again, and compare the NMI.
+# Explain the trend from what you know about the merge cost.
+
+# %% tags=["exercise"]
+openings = [" ".join(text.split()[:5]) for text in posts.data]
+# Count the words of the openings, cluster them, and score the labels against posts.target.
 
 # %% [markdown]
-# **2.** Cut every newsgroup post to its first 5, 20 or 80 words, and cluster again. How much text
-# does the method need?
-
-# %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
-by_length = {}
-for length in (5, 20, 80):
-    openings = WordCounter().fit_transform(" ".join(text.split()[:length]) for text in posts.data)
-    labels = KLClustering(6, random_state=seed).fit_predict(openings)
-    by_length[length] = clustering_scores(posts.target, labels)["NMI"]
-# The shorter two posts are, the less likely they are to share any word at all.
-pd.Series(by_length, name="NMI").rename_axis("words kept").round(2)
-
-# %% [markdown]
-# **3.** We gave every story the same weight $p(x)$. Weigh the Reuters stories by their lengths
-# instead, with `sample_weight`. Earnings reports are short: does that keep them in one cluster?
-
-# %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
-story_lengths = np.asarray(news_counts.sum(axis=1)).ravel()
-weighted = KLClustering(8, random_state=seed).fit(news_counts, sample_weight=story_lengths)
-is_earn = news.target == news.target_names.index("earn")
-# No. Count the clusters that hold at least a twentieth of them.
-earn_clusters = {
-    name: int((np.bincount(fitted.labels_[is_earn]) > is_earn.sum() / 20).sum())
-    for name, fitted in {"equal weights": reuters, "by length": weighted}.items()
-}
-earn_clusters
-
-# %% [markdown]
-# ## Papers
+# ## Test yourself
 #
-# - Dhillon, Mallela and Kumar (2003), *A divisive information-theoretic feature clustering
-#   algorithm for text classification*: the batch solver.
-# - Dhillon and Guan (2003), *Information theoretic clustering of sparse co-occurrence data*: the
-#   blurring.
-# - Slonim, Friedman and Tishby (2002), *Unsupervised document classification using sequential
-#   information maximization*: the sequential solver.
+# **1.** Why is the divergence from a document to its own centre always finite?
 #
-# The last cell records the results behind this lesson's claims, for `infoclust run` and the tests.
+# <details><summary>Answer</summary>
+#
+# The centre is a mean that includes the document, so it has every word that the document has.
+#
+# </details>
+#
+# **2.** One clustering keeps 0.9 nats on 300 posts, and another 0.5 nats on 3,000. Is the first
+# one better?
+#
+# <details><summary>Answer</summary>
+#
+# You cannot tell. On fewer posts even a random partition keeps more information, because more of
+# the words occur in a single cluster by chance.
+#
+# </details>
+#
+# **3.** Could you choose the number of clusters by taking the highest $I(T;Y)$?
+#
+# <details><summary>Answer</summary>
+#
+# No. A merge cost is never negative, so splitting a cluster never lowers $I(T;Y)$. The highest
+# value comes from one cluster per document. [Lesson 9](09_how_many_clusters.ipynb) has a better
+# way.
+#
+# </details>
+#
+# ## References
+#
+# - Slonim, Friedman and Tishby (2002),
+#   [*Unsupervised document classification using sequential information maximization*](https://doi.org/10.1145/564376.564401).
+#   The sequential solver.
+# - Dhillon, Mallela and Kumar (2003),
+#   [*A divisive information-theoretic feature clustering algorithm for text classification*](https://www.jmlr.org/papers/v3/dhillon03a.html).
+#   The batch solver.
+# - Dhillon and Guan (2003),
+#   [*Information theoretic clustering of sparse co-occurrence data*](https://scholar.google.com/scholar?q=Information+theoretic+clustering+of+sparse+co-occurrence+data).
+#   Smoothing the centres.
 
-# %%
+# %% jupyter={"source_hidden": true} tags=["record"]
+# This cell records the results behind the lesson's claims, for `infoclust run` and the tests.
 toy_labels = {"k-means on counts": on_counts, "k-means on shares": on_shares, "KL": by_kl}
 record(
     toy_accuracy={name: clustering_accuracy(topic, labels) for name, labels in toy_labels.items()},
     gaps=gaps,
     batch_moves=moved,
     information_by_pass=kept,
+    information_by_chance=by_chance,
     nmi=nmi,
     new_documents=assigned,
     reuters_information=nats,
-    earn_clusters=earn_clusters,
-    nmi_by_length=by_length,
 )
+
+# %% [markdown] jp-MarkdownHeadingCollapsed=true tags=["solution"]
+# ## Solutions
+
+# %% [markdown] tags=["solution"]
+# ### Solution 1
+
+
+# %% tags=["solution"]
+def smoothed_divergences(rows, labels, epsilon):
+    centers = (1 - epsilon) * centers_of(rows, labels) + epsilon / rows.shape[1]
+    return np.column_stack([kl(rows, center) for center in centers])
+
+
+check_smoothed_divergences(smoothed_divergences)
+
+# %% [markdown] tags=["solution"]
+# ### Solution 2
+#
+# The commonest words are much the same in every cluster, and the highest ratios belong to words
+# that occur once. A term of the divergence is large only for a word that is both frequent in the
+# cluster and more frequent there than elsewhere.
+
+
+# %% tags=["solution"]
+def top_words(center, overall, n):
+    return np.argsort(-rel_entr(center, overall))[:n]
+
+
+check_top_words(top_words)
+
+# %% [markdown] tags=["solution"]
+# ### Solution 3
+#
+# Since the weights sum to 1, and $\sum_i w_i \log p_i(y) = \log g(y)$,
+#
+# $$\sum_i w_i\, \mathrm{KL}[\,q \,\|\, p_i\,] = \sum_y q(y) \log \frac{q(y)}{g(y)}
+# = \mathrm{KL}[\,q \,\|\, g / Z\,] - \log Z, \qquad Z = \sum_y g(y).$$
+#
+# $Z$ does not depend on $q$, so the best centre is $q = g / Z$. A product is zero as soon as one
+# factor is. So this centre would keep only the words that occur in *every* document of the
+# cluster, and real clusters have no such word.
+#
+# ### Solution 4
+#
+# They are still split. Tables of figures and stories in prose use very different words, whatever
+# weight they have.
+
+# %% tags=["solution"]
+earn_clusters = clusters_of_earnings()
+record(earn_clusters=earn_clusters)
+earn_clusters
+
+# %% [markdown] tags=["solution"]
+# ### Solution 5
+#
+# The NMI rises with the length. The merge cost is low only where a post shares words with a
+# cluster, and the shorter a post is, the fewer words it has to share.
+
+# %% tags=["solution"]
+by_length = {}
+for length in (5, 20, 80):
+    openings = [" ".join(text.split()[:length]) for text in posts.data]
+    labels = KLClustering(6, random_state=seed).fit_predict(WordCounter().fit_transform(openings))
+    by_length[length] = clustering_scores(posts.target, labels)["NMI"]
+record(nmi_by_length=by_length)
+pd.Series(by_length, name="NMI").rename_axis("words kept").round(2)
+
+# %% [markdown]
+# ## Next
+#
+# [Lesson 2, importance sampling](02_importance_sampling.ipynb), replaces the words by whole texts.

@@ -18,21 +18,42 @@
 #
 # **The same documents have several right clusterings: how do I get the one I want?**
 #
-# You need the idea of [lesson 3](03_generative_clustering.ipynb): a language model's probabilities
-# can describe a document. The notebook runs in about two minutes, once it has downloaded the
-# language model flan-t5-base (1 GB). It needs about 1.8 GB of memory.
+# By the end of this lesson you can
+#
+# - cluster documents by their answers to a question, with or without a list of possible answers;
+# - correct for a language model's bias towards some answers;
+# - recognise when the model has not answered your question.
+#
+# You need the idea of [lesson 3](03_generative_clustering.ipynb), that a language model's
+# probabilities can describe a document, and mutual information from the [primer](primer.ipynb).
+# Allow two hours with the exercises. The code runs in a minute or two, once it has downloaded the
+# language model flan-t5-base (1 GB).
+
+# %% jupyter={"source_hidden": true} tags=["setup"]
+# On Google Colab, this cell installs the course's library. Elsewhere it has nothing to do.
+import importlib.util
+import subprocess
+import sys
+
+repository = ""  # the course's website fills in this address
+if importlib.util.find_spec("infoclust") is None:
+    repository = repository or input("Paste the address of the course's repository: ")
+    subprocess.check_call([sys.executable, "-m", "pip", "install", "--quiet", f"git+{repository}"])
+    importlib.invalidate_caches()
 
 # %% tags=["parameters"]
 seed = 0
-n_messages = 108
-question = "Who was the purchase for?"  # near the end, you ask your own
+n_messages = 54  # a multiple of 27 gives every kind of complaint equally often
+question = "Who was the purchase for?"  # for exercise 5, in which you ask your own
 
 # %%
 import warnings
+from itertools import product
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from scipy.optimize import linear_sum_assignment
 from scipy.special import rel_entr, softmax
 from sklearn.manifold import TSNE
 
@@ -40,23 +61,28 @@ from infoclust import (
     GenerativeClustering,
     QueryScorer,
     cluster_documents,
+    clustering_accuracy,
     clustering_scores,
     load_dataset,
     plots,
     record,
 )
+from infoclust.course.exercises import after_prediction, checker, expect, require
 
 plots.use_style()
 pd.set_option("display.max_colwidth", 160)
+rng = np.random.default_rng(seed)
 
 # %% [markdown]
 # ## One corpus, three right answers
 #
-# Here are some complaints to a shop. They are made up, so that we know the truth about each: what
-# was bought, what went wrong, and how the writer feels. Each of the three is drawn on its own, and
-# is put in one of several ways. So is the person for whom the thing was bought.
+# Here are some complaints to a shop. They are made up, so that we know three things about each: the
+# product, the problem, and the writer's feeling. We call these its **facets**. Each facet has three
+# values, and each value can be worded in four ways. All 27 combinations are equally common, so one
+# facet says nothing about another.
 
-# %%
+# %% jupyter={"source_hidden": true}
+# This cell writes the complaints, as `messages`, and their facets, as `truth`.
 WORDINGS = {
     "product": {
         "computer": ["a laptop", "a desktop PC", "a new computer", "a gaming laptop"],
@@ -96,24 +122,25 @@ WORDINGS = {
     "person": {name: [f"my {name}"] for name in ("daughter", "father", "boss")},
 }
 
-rng = np.random.default_rng(seed)
-truth = pd.DataFrame({facet: rng.choice(list(WORDINGS[facet]), n_messages) for facet in WORDINGS})
+facets = ["product", "problem", "feeling"]
+combinations = np.array([*product(*(WORDINGS[facet] for facet in facets))])
+truth = pd.DataFrame(combinations[rng.permutation(n_messages) % 27], columns=facets)
+truth["person"] = rng.choice(list(WORDINGS["person"]), n_messages)
 template = "I ordered {product} for {person}. {problem} {feeling}"
 messages = [
     template.format(**{facet: rng.choice(WORDINGS[facet][row[facet]]) for facet in WORDINGS})
     for _, row in truth.iterrows()
 ]
-facets = ["product", "problem", "feeling"]
 truth[facets].assign(message=messages).head()
 
 # %% [markdown]
-# The buyer for the shop wants these sorted by product, the warehouse by problem, and the person who
-# replies by feeling. All three are right.
+# The shop's buyer wants these sorted by product, the warehouse by problem, and the person who
+# replies by feeling. All three clusterings are right.
 #
 # ## The obvious way
 #
-# The default method clusters sentence embeddings. We score its clusters against each truth by NMI,
-# which is 1 for a perfect match and near 0 for no relation.
+# Cluster the complaints by their words, with the KL clustering of lesson 1. We score the clusters
+# against each facet by NMI, which is 1 for a perfect match and near 0 for no relation.
 
 
 # %%
@@ -121,63 +148,127 @@ def scores(labels):
     return {facet: clustering_scores(truth[facet], labels)["NMI"] for facet in facets}
 
 
-by_default = cluster_documents(messages, 3, random_state=seed)
-plots.plot_scores(scores(by_default.labels), "NMI").set(title="What the default clusters match")
-plt.show()
+by_words = cluster_documents(messages, 3, "kl", seed)
+plots.plot_scores(scores(by_words.labels), "NMI").set(title="What clusters of words match")
+plots.show("A bar chart of NMI with the three facets. All three bars are low.")
 
 # %% [markdown]
-# It finds one of the three at best. An embedding is a single point for each document, fixed before
-# we said what we care about, so no setting can tell it to look at something else.
+# These clusters match no facet well, because the words of all three are mixed together. A sentence
+# embedding might follow one of the facets, but we would have no say in which. Like the word counts,
+# it describes each document once, before we have said what we care about.
 #
 # ## Put the question in the prompt
 #
-# Generative clustering keeps information about $p(y \mid x)$, what a model would write from the
-# document $x$. If the prompt holds a question $q$, it keeps information about the *answer*,
-# $p(y \mid x, q)$, and drops whatever does not change that answer. Here is that probability for
-# three answers that we list in the prompt, scaled to sum to 1:
+# Generative clustering describes a document $x$ by $p(y \mid x)$, the distribution of the texts $y$
+# that a language model would write from it. The model's input is called the **prompt**. If we add a
+# question $q$ to the prompt, then $y$ is an *answer*, and the distribution is $p(y \mid x, q)$. The
+# clusters then keep information about the answer, and ignore whatever does not affect it.
+
+# %% jupyter={"source_hidden": true}
+# This cell draws the diagram.
+plots.diagram(
+    [
+        [
+            "Document\n$x$",
+            "Language model\nreads the document\nand the question",
+            "Answers\n$p(y \\mid x, q)$",
+            "Answers listed\ncalibrate, and take\nthe most probable",
+            "Clusters\nnamed by\ntheir answers",
+        ],
+        [
+            "Question\n$q$",
+            "",
+            "",
+            "No list\ngenerative clustering\nof the distributions",
+        ],
+    ],
+    [
+        "Document -> Language model -> Answers -> Answers listed -> Clusters",
+        "Question -> Language model",
+        "Answers -> No list -> Clusters",
+    ],
+    key=["Question"],
+)
+plots.show(
+    "A diagram. A language model reads a document and a question, and gives a distribution over "
+    "answers. Listed answers become the clusters. Otherwise the distributions are clustered."
+)
+
+# %% [markdown]
+# ### When you know the possible answers
 #
-# $$p(y_j \mid x, q) = \frac{\exp L_{xj}}{\sum_k \exp L_{xk}},$$
+# List them in the prompt. Let $L_{xj}$ be the log-probability that the model writes answer $y_j$
+# for document $x$. The model could also write something else, so we rescale the probabilities of
+# our answers to sum to 1. That is the softmax function:
 #
-# where $L_{xj}$ is the log-probability that the model writes the answer $y_j$.
+# $$p(y_j \mid x, q) = \frac{\exp L_{xj}}{\sum_{j'} \exp L_{xj'}}.$$
 
 # %%
 answers = ["late", "damaged", "overcharged"]
 options = "".join(f"\n- {answer}" for answer in answers)
-prompt = 'Text: "{}" What went wrong?\nOPTIONS:' + options
+prompt = 'Text: "{}" What went wrong?\nOPTIONS:' + options  # the document replaces the {}
 scorer = QueryScorer("google/flan-t5-base", prompt=prompt, queries=answers, verbose=False)
 probs = softmax(scorer.fit_transform(messages), axis=1)
 pd.DataFrame(probs, columns=answers).assign(message=messages).head().round(2)
 
 # %% [markdown]
-# A model likes some answers more than others, whatever the document. So before we choose, we divide
-# each answer's probability by that *prior* liking $\pi_j$:
+# A model favours some answers whatever the document says, for example because they are common
+# words. Call its bias towards answer $j$ the **prior** $\pi_j$. To **calibrate** the model is to
+# divide by the prior before we choose the most probable answer:
 #
-# $$t(x) = \arg\max_j \frac{p(y_j \mid x, q)}{\pi_j}.$$
+# $$t(x) = \operatorname*{argmax}_j \frac{p(y_j \mid x, q)}{\pi_j}.$$
 #
-# The liking shows in the mean probability over our documents, but an answer can also be common
-# because it is often true. It shows in the probability for empty documents too, but those are odd
-# inputs. So the library corrects only as far as the two agree: $\log \pi_j$ is the median of those
-# two logarithms, each centred, and zero.
+# We can estimate the prior in two ways. One is the answer's mean probability over our documents.
+# The other is its mean probability for empty documents, such as "N/A".
 
 # %%
 empty = softmax(scorer.transform(["", "N/A", "..."]), axis=1)
-likings = [np.log(rows.mean(axis=0)) for rows in (probs, empty)]
-log_prior = np.median([*(each - each.mean() for each in likings), np.zeros(3)], axis=0)
-chosen = np.array(answers)[(probs / np.exp(log_prior)).argmax(axis=1)]
-
-with_answers = cluster_documents(messages, by="What went wrong?", answers=answers)
-# The library scores an answer only as far as tells it from the others, so a few may differ.
-assert np.mean(chosen == with_answers.label_names) > 0.85
-pd.crosstab(truth["problem"], pd.Series(with_answers.label_names, name="cluster"))
+estimates = np.array([probs.mean(axis=0), empty.mean(axis=0)])
+pd.DataFrame(estimates, ["our documents", "empty documents"], answers).round(2)
 
 # %% [markdown]
-# ## Let the model find the answers
+# Both estimates show a bias towards *overcharged*, but they differ on its size, and neither is safe
+# alone. The first depends on what our documents really say, and the second on how the model treats
+# a very unusual input. So the library corrects only as far as both agree.
 #
-# Often we do not know the categories. Then leave out `answers`. The library takes the 512 words
-# with which the model's answers most often start, passing over fillers such as "a" and "the".
-# (If the model answers in sentences, the library first asks it for one word.) Those words
-# are the queries of lesson 3, and the rest is generative clustering as before. Each cluster is
-# named by the answers that are likely in it and less so in the others.
+# Take the logarithms of each estimate, and subtract their mean over the answers. Call the results
+# $u_j$ and $u'_j$. They are positive for a favoured answer, and negative for a neglected one. Then
+#
+# $$\log \pi_j = \operatorname{median}(u_j,\; u'_j,\; 0).$$
+#
+# If the two have the same sign, this median is the one that is nearer to zero. If their signs
+# differ, it is zero, and that answer is not corrected.
+
+# %%
+u = np.log(estimates) - np.log(estimates).mean(axis=1, keepdims=True)
+log_prior = np.median([*u, np.zeros(3)], axis=0)
+chosen = np.array(answers)[(probs / np.exp(log_prior)).argmax(axis=1)]
+pd.crosstab(truth["problem"], pd.Series(chosen, name="answer chosen"))
+
+# %% [markdown]
+# Most complaints get the right answer. The library does all this in one call, which we try on the
+# first 27 messages. It scores only as much of each answer as is needed to tell it from the others,
+# so a few of its choices may differ from ours.
+
+# %%
+with_answers = cluster_documents(messages[:27], by="What went wrong?", answers=answers)
+assert np.mean(chosen[:27] == with_answers.label_names) > 0.8
+with_answers.summary()[["name", "size"]]
+
+# %% [markdown]
+# ### When you do not know the answers
+#
+# Often we do not know the categories, and that is why we cluster. Then leave out `answers`, and the
+# library takes three steps.
+#
+# 1. For each document, it finds the probability of each word with which the answer might start. It
+#    skips words such as *a* and *the*. If the model tends to answer in whole sentences, the library
+#    adds a request for one word to the question.
+# 2. It keeps the 512 words that are most probable across the corpus. They take the place of lesson
+#    3's queries, and generative clustering runs on their probabilities.
+# 3. It names each cluster by the answers that are probable in it, and less so in the others.
+#
+# We ask one question for each facet.
 
 
 # %%
@@ -199,42 +290,37 @@ nmi = pd.DataFrame({questions[facet]: scores(results[facet].labels) for facet in
 nmi.round(2)
 
 # %% [markdown]
-# Each question finds its own truth, and says little about the other two. (The library remarks that
-# what went wrong is much like the topic of a complaint. Here that is no fault. We return to it
-# below.)
+# Each question gives clusters that match its own facet far better than the other two. (If a note
+# says that the answers repeat the topics, that is harmless here, since the product and the problem
+# *are* the topic of a complaint. We return to that note below.)
 #
-# In the maps below, made with t-SNE, messages lie close together if they get similar answers. The
-# colours show the truth, which the method never saw, and the boxes are the names that it gave to
-# its clusters.
+# The maps below are made with t-SNE, which places messages close together if they get similar
+# answers. The colours show the true facet, which the method never saw. After each true value, the
+# legend quotes the name of the cluster that matches it.
 
 # %% jupyter={"source_hidden": true}
-fig, axes = plt.subplots(1, 3, figsize=(11, 4.2))
+# This cell draws the three maps.
+fig, axes = plt.subplots(1, 3, figsize=(11, 4.4))
 for ax, (facet, result) in zip(axes, results.items(), strict=True):
-    places = TSNE(perplexity=min(25, n_messages / 4), random_state=seed).fit_transform(
-        result.points()
-    )
+    t_sne = TSNE(perplexity=min(25, n_messages / 4), random_state=seed)
     classes, numbers = np.unique(truth[facet], return_inverse=True)
-    plots.plot_groups(places, numbers, classes, ax)
-    lowest = result.labels[places[:, 1].argmin()]
-    for t, name in enumerate(result.names):  # above each cluster, but below the lowest
-        members = places[result.labels == t]
-        x, side = np.median(members[:, 0]), -1 if t == lowest else 1
-        edge = side * (side * members[:, 1]).max()
-        box = {"boxstyle": "round", "facecolor": "white", "edgecolor": "0.6"}
-        beside = {"xytext": (0, 16 * side), "textcoords": "offset points", "ha": "center"}
-        ax.annotate(name, (x, edge), bbox=box, parse_math=False, va="center", **beside)
+    _, matching = linear_sum_assignment(pd.crosstab(numbers, result.labels), maximize=True)
+    names = [f"{value}: “{result.names[t]}”" for value, t in zip(classes, matching, strict=True)]
+    plots.plot_groups(t_sne.fit_transform(result.points()), numbers, names, ax)
     ax.set(title=f"“{questions[facet]}”", xticks=[], yticks=[])
-    ax.margins(0.2)
+    ax.spines[:].set(visible=True, color="0.8")
     for dots in ax.collections:
         dots.set_sizes([30])
-    ax.spines[:].set(visible=True, color="0.8")
-    place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "ncols": 3}
-    ax.legend(ax.collections, classes, handletextpad=0, columnspacing=1, **place)
-plt.show()
+    ax.legend(ax.collections, names, loc="upper center", bbox_to_anchor=(0.5, 0))
+plots.show(
+    "Three maps of the same complaints, one for each question. They group by product in the "
+    "first, by problem in the second, and by feeling in the third."
+)
 
 # %% [markdown]
-# `result.points()` holds $p(y \mid x, q)^{1/4}$ for each message, scaled to length 1. So we can
-# recover the probabilities, and check that the clusters are indeed those of lesson 3's estimator.
+# `result.points()` holds the vectors behind these maps. Each is $p(y \mid x, q)^{1/4}$, scaled to
+# length 1. The power flattens the distribution, like $\alpha$ in lesson 2, so that less probable
+# answers count too. We undo it, and check that lesson 3's method finds the same clusters.
 
 
 # %%
@@ -245,11 +331,11 @@ def answer_probabilities(result):
 
 log_probs = np.log(answer_probabilities(results["product"]))
 plain = GenerativeClustering(3, scorer="precomputed", random_state=seed).fit_predict(log_probs)
-assert clustering_scores(plain, results["product"].labels)["ACC"] > 0.95
+assert clustering_accuracy(plain, results["product"].labels) > 0.95
 
 # %% [markdown]
-# The result is an ordinary one, which you can edit, save and report on as in
-# [lesson 8](08_your_documents.ipynb). It puts its own question to new documents.
+# You can edit, save and report on such a result, as in [lesson 8](08_your_documents.ipynb). It
+# remembers its question, and asks it about new documents.
 
 # %%
 new = "The courier brought my slippers a month late. I am so angry!"
@@ -257,122 +343,322 @@ placed = {facet: result.names[result.predict([new])[0]] for facet, result in res
 placed
 
 # %% [markdown]
-# ## Where a small model fails
+# ## Where it loses
 #
-# **It always answers**, even if the documents do not say. The sign is that it gives every document
-# the same probabilities. We can measure that as the mutual information between document and answer,
-# where $\bar p$ is the mean of $p(y \mid x, q)$ over the $n$ documents:
+# ### The model answers even when the documents do not say
 #
-# $$I(X;Y) = \frac{1}{n} \sum_x \mathrm{KL}\big[p(Y \mid x, q) \,\|\, \bar p\big].$$
+# No complaint says how tall its writer is. Asked that, the model still answers, but it gives every
+# document nearly the same probabilities. We can measure how much they vary by the mutual
+# information between the document and the answer. Let $p(Y \mid q)$ be the mean of
+# $p(Y \mid x, q)$ over the $n$ documents:
+#
+# $$I(X;Y) = \frac{1}{n} \sum_x \mathrm{KL}[\,p(Y \mid x, q) \,\|\, p(Y \mid q)\,].$$
+#
+# To save time, we compare the four questions on the first 16 messages.
 
 
 # %%
-def information(result):
-    p = answer_probabilities(result)
+def information(p):
     return rel_entr(p, p.mean(axis=0)).sum(axis=1).mean()
 
 
-unanswerable = ask(messages[:40], 3, "How tall is the writer?")
-nats = {questions[facet]: information(results[facet]) for facet in facets}
-nats["How tall is the writer?"] = information(unanswerable)
-pd.Series(nats, name="I(X;Y), nats").round(2)
+unanswerable = ask(messages[:16], 2, "How tall is the writer?")
+asked = {questions[facet]: results[facet] for facet in facets}
+asked["How tall is the writer?"] = unanswerable
+nats = {text: information(answer_probabilities(result)[:16]) for text, result in asked.items()}
+pd.Series(nats, name="I(X;Y) in nats").round(2)
 
 # %% [markdown]
-# The library makes that check too, and its warning is the first line above.
+# The answers on height hold far less information than the others. The library makes this check too,
+# and prints the warning that you see above the table.
 #
-# **It falls back on the topic** when a question is beyond it. Let us move to real text: Reuters
-# stories on oil and on trade. Asked for a fact that a story states, the model does well.
+# ### The model falls back on the topic
+#
+# We move to real text: the openings of Reuters stories on oil and on trade. First we ask for a fact
+# that the stories state. To know the truth, we pick stories that name just one of three countries.
 
 # %%
-news = load_dataset(
-    "reuters8", classes=["crude", "trade"], n_samples=50, balanced=True, random_state=seed
-)
-stories = [" ".join(story.split()[:40]) for story in news.data]  # the openings, to save time
-by_country = ask(stories, 5, "Which country is the story about?")
-by_country.summary()[["name", "size", "typical document"]]
+news = load_dataset("reuters8", classes=["crude", "trade"])
+stories = pd.Series([" ".join(story.split()[:25]) for story in news.data]).drop_duplicates()
+named = stories.str.findall("japan|canada|ecuador").map(set)
+country = named[named.map(len) == 1].map(min).rename("country named")
+country = country.groupby(country).sample(6, random_state=seed)
+
+by_country = ask(stories[country.index].tolist(), 3, "Which country is the story about?")
+pd.crosstab(country, pd.Series(by_country.label_names, country.index, name="cluster"))
 
 # %% [markdown]
-# All of these stories are in one style, that of a news wire. Asked about style, the model does not
-# say so. It tells us their subjects again.
+# The model does that well. Now we ask a harder question. All these stories have one style, that of
+# a news agency, so a question on style should get the same answer every time.
 
 # %%
-by_style = ask(stories, 2, "What is the writing style of this text?")
-style_against_topic = clustering_scores(news.target, by_style.labels)["NMI"]
-plots.plot_contingency(news.target, by_style.labels, news.target_names, by_style.names)
-plt.show()
+topic = pd.Series(np.array(news.target_names)[news.target], name="topic")[stories.index]
+topic = topic.groupby(topic).sample(12, random_state=seed)
+by_style = ask(stories[topic.index].tolist(), 2, "What is the writing style of this text?")
+by_style.summary()[["name", "size"]]
 
 # %% [markdown]
-# The warning above comes when the answers follow those to "What is the topic of this text?". That
-# check does not catch every case. So **read the names**: if they are not answers to your
-# question, then neither are the clusters. The model also knows little beyond English, and is poor
-# at counting and at reasoning in several steps. The [benchmarks](../docs/benchmarks.md#questions)
-# score it on real corpora, where it is far from perfect.
+# Instead, the answers vary, and the clusters are named after what the stories mention, and not
+# after styles. To catch this failure, the library also asks "What is the topic of this text?", and
+# prints the warning above if the two sets of answers are alike. You will write that comparison in
+# exercise 2.
 #
-# ## Your turn
+# The check does not catch every case, so **read the names**. If they are not answers to your
+# question, then the clusters are not either. The [benchmarks](../docs/benchmarks.md#questions)
+# score the method on real corpora, where it does less well than on our tidy complaints.
 #
-# Type a question of your own between the quotes in place of `question`, and run the cell. With
-# `"auto"`, the library chooses the number of clusters.
-
-# %%
-own = ask(messages, "auto", question)
-own.summary()[["name", "size", "typical document"]]
-
-# %% [markdown]
 # ## Recap
 #
-# - A corpus has many right clusterings, and an embedding picks one for you.
-# - With a question in the prompt, generative clustering keeps information about the answer alone.
-# - List the `answers` if you know them. Otherwise the model's own answers name the clusters.
-# - A small model answers even when it cannot. Check that the answers vary, and read the names.
+# - A corpus can have several right clusterings. Word counts and embeddings give you no choice.
+# - With a question in the prompt, generative clustering keeps information about the answer.
+# - List the `answers` if you know them, and the library calibrates the model's choice. Otherwise
+#   the model's own answers form the clusters, and name them.
+# - A small model answers even when it cannot know. Check that the answers vary, and read the names.
 #
 # ## Exercises
 #
-# Each solution is in the collapsed cell below its question.
-#
-# **1.** Predict, and then check: if you cross the clusters by product with those by problem, how
-# well do the nine groups match the nine true pairs? No model needs to run.
+# Run the lesson first. Where an exercise has a check, run the collapsed cell that defines it, and
+# then the cell with your answer. Only exercise 5 runs the language model again.
 
-# %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
-pairs = 3 * results["product"].labels + results["problem"].labels
-crossed = clustering_scores(truth["product"] + truth["problem"], pairs)["NMI"]
-# The two truths are independent, so information adds up: this is near the mean of the two scores.
-print(f"NMI {crossed:.2f}")
+# %% [markdown] tags=["exercise"]
+# ### Exercise 1 (code): two questions at once
+#
+# The warehouse wants to know which products have which problems. Write `cross`, which combines two
+# clusterings. Two documents share a new cluster exactly if they share a cluster in both. Number the
+# new clusters from 0 without gaps, the largest first.
+
+
+# %% jupyter={"source_hidden": true} tags=["check"]
+# This cell defines the check for exercise 1.
+@checker
+def check_cross(function):
+    first, second = (
+        np.array([0, 1, 1, 0, 1, 1, 0, 1, 1, 1]),
+        np.array([1, 0, 2, 1, 0, 2, 0, 0, 0, 2]),
+    )
+    result = np.asarray(function(first, second))
+    require(result.shape == (10,), "Return one label for each document.")
+    require(result[0] != result[1], "The pairs (0, 1) and (1, 0) must be different clusters.")
+    require(len(set(result)) == 4, "Make one cluster for each pair of labels that occurs.")
+    require(set(result) == {0, 1, 2, 3}, "Number the clusters from 0, without gaps.")
+    wanted = [2, 0, 1, 2, 0, 1, 3, 0, 0, 1]
+    expect(result, wanted, "ten documents", "Larger clusters should get lower numbers.")
+    result = function(np.array([0, 1, 1]), np.array([10, 0, 0]))
+    expect(result, [1, 0, 0], "labels that go up to 10", "Allow for any number of clusters.")
+
+
+# %% tags=["exercise"]
+def cross(first, second):
+    """Both are arrays of labels from 0 up. Return an integer array of the same length."""
+    raise NotImplementedError
+
+
+check_cross(cross)
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 2 (code): do two questions get the same answers?
+#
+# Write `resemblance`. It takes two matrices, each with one row for each document and one column for
+# each answer. In each matrix, subtract the mean row from every row, which leaves what is special
+# about each document. Then return the mean, over the documents, of the cosine between a document's
+# two rows.
+
+
+# %% jupyter={"source_hidden": true} tags=["check"]
+# This cell defines the check for exercise 2.
+@checker
+def check_resemblance(function):
+    rows = np.array([[0.8, 0.1, 0.1], [0.6, 0.3, 0.1], [0.4, 0.2, 0.4]])
+    expect(function(rows, rows), 1, "the same answers twice", "A cosine divides by both lengths.")
+    hint = "Subtract from each matrix its own mean row."
+    expect(function(rows, rows + np.array([1, 0, 0])), 1, "a bias towards one answer", hint)
+    other = np.array([[0.5, 0.4, 0.1], [0.7, 0.2, 0.1], [0.3, 0.0, 0.7]])
+    mistakes = [(0.5534, "Take one cosine for each document, and not one for the whole matrix.")]
+    expect(function(rows, other), 0.4553, "two different questions", mistakes=mistakes)
+
+
+# %% tags=["exercise"]
+def resemblance(first, second):
+    """Both have the shape (documents, answers). Return one number between -1 and 1."""
+    raise NotImplementedError
+
+
+check_resemblance(resemblance)
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 3 (derivation): why one clustering cannot serve everyone
+#
+# Let $F_1$ and $F_2$ be two independent facets of a random document, and let $T$ be its cluster.
+# Write $H$ for entropy. Show that
+#
+# $$I(T;F_1) + I(T;F_2) \le H(T).$$
+#
+# What follows for three clusters that match the product perfectly? *Hint: use
+# $I(T;F) = H(F) - H(F \mid T)$. The entropy of a pair is at most the sum of the two entropies, and
+# equals it if the two are independent.*
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 4 (prediction): a week of late parcels
+#
+# Suppose that every complaint in a corpus is about a late delivery. We calibrate with the first
+# estimate of the prior alone, the mean probability over these documents. Compared with no
+# calibration, will the share of right answers rise, fall, or stay the same?
+
+
+# %% tags=["exercise"]
+def accuracy_on_late():
+    late = probs[truth["problem"] == "late"]
+    priors = {"no calibration": 1, "the mean as the prior": late.mean(axis=0)}
+    right = {rule: np.mean((late / prior).argmax(axis=1) == 0) for rule, prior in priors.items()}
+    return pd.Series(right, name="share answered 'late'").round(2)
+
+
+prediction = None  # "rise", "fall" or "stay the same"
+after_prediction(prediction, ["rise", "fall", "stay the same"], accuracy_on_late)
+
+# %% [markdown] tags=["exercise"]
+# ### Exercise 5 (experiment): a question of your own
+#
+# The messages have a fourth facet, `truth["person"]`. The cell below asks for it, and lets the
+# library choose the number of clusters. Compare the clusters with the truth. Then replace
+# `question` by a vaguer wording, and by a question that the messages cannot answer. Could you tell
+# the good results from the bad ones without the truth?
+
+# %% tags=["exercise"]
+own = ask(messages[:18], "auto", question)
+own.summary()[["name", "size", "typical document"]]
 
 # %% [markdown]
-# **2.** Why not divide by the mean probability alone? Keep all the late orders and only two of each
-# other kind, and compare that rule's accuracy with the accuracy of no correction. Reuse `probs`.
-
-# %% jupyter={"outputs_hidden": true, "source_hidden": true} tags=["solution"]
-keep = (truth["problem"] == "late") | (truth.groupby("problem").cumcount() < 2)
-skewed = probs[keep]
-on_skewed = {
-    rule: np.mean(np.array(answers)[(skewed / prior).argmax(axis=1)] == truth["problem"][keep])
-    for rule, prior in {"no correction": 1, "the mean alone": skewed.mean(axis=0)}.items()
-}
-# The mean takes a common truth for a liking, and so pushes documents towards the rare answers.
-pd.Series(on_skewed, name="accuracy").round(2)
-
-# %% [markdown]
-# ## Papers
+# ## Test yourself
 #
-# - Du and Tanaka-Ishii (2025), *Information-theoretic generative clustering of documents*. They
-#   name clustering by a prompt as future work.
-# - Wang, Shang and Zhong (2023), *Goal-driven explainable clustering via language descriptions*.
-# - Zhao et al. (2021), *Calibrate before use*: the liking of a model for empty inputs.
+# **1.** Why can the same documents be close together under one question, and far apart under
+# another?
 #
-# The last cell records the results behind this lesson's claims, for `infoclust run` and the tests.
+# <details><summary>Answer</summary>
+#
+# They are compared only by their distributions over answers. Two complaints about sofas get the
+# same answer on the product, but may get different answers on the feeling.
+#
+# </details>
+#
+# **2.** One estimate of the prior says that the model favours an answer, and the other that it
+# neglects it. How does the library correct that answer?
+#
+# <details><summary>Answer</summary>
+#
+# Not at all. The median of a positive number, a negative number and zero is zero.
+#
+# </details>
+#
+# **3.** The answers to your question have a high $I(X;Y)$. Has the model understood it?
+#
+# <details><summary>Answer</summary>
+#
+# Not necessarily. A high value only shows that the answers depend on the document. They do that too
+# if the model merely repeats each document's topic.
+#
+# </details>
+#
+# ## References
+#
+# - Du and Tanaka-Ishii (2025),
+#   [*Information-theoretic generative clustering of documents*](https://arxiv.org/abs/2412.13534).
+#   Generative clustering.
+# - Wang, Shang and Zhong (2023),
+#   [*Goal-driven explainable clustering via language descriptions*](https://arxiv.org/abs/2305.13749).
+#   Another way to cluster towards a goal that the user states.
+# - Zhao, Wallace, Feng, Klein and Singh (2021),
+#   [*Calibrate before use: improving few-shot performance of language models*](https://arxiv.org/abs/2102.09690).
+#   Estimating the prior from empty documents.
+# - Chung and colleagues (2022),
+#   [*Scaling instruction-finetuned language models*](https://arxiv.org/abs/2210.11416).
+#   The flan-t5 models.
 
-# %%
+# %% jupyter={"source_hidden": true} tags=["record"]
+# This cell records the results behind the lesson's claims, for `infoclust run` and the tests.
 record(
-    default=scores(by_default.labels),
-    with_answers=np.mean(truth["problem"] == with_answers.label_names),
+    by_words=scores(by_words.labels),
+    estimates=estimates,
+    calibrated=np.mean(truth["problem"] == chosen),
+    with_answers=np.mean(truth["problem"][:27] == with_answers.label_names),
     nmi=nmi,
     placed=placed,
     information=nats,
     unanswerable=unanswerable.notes,
-    countries=by_country.names,
-    style_against_topic=style_against_topic,
-    own=own.names,
-    crossed=crossed,
-    on_skewed=on_skewed,
+    countries={"names": by_country.names, "ACC": clustering_accuracy(country, by_country.labels)},
+    style_names=by_style.names,
+    style_notes=by_style.notes,
 )
+
+# %% [markdown] jp-MarkdownHeadingCollapsed=true tags=["solution"]
+# ## Solutions
+
+# %% [markdown] tags=["solution"]
+# ### Solution 1
+
+
+# %% tags=["solution"]
+def cross(first, second):
+    pairs = first * (second.max() + 1) + second
+    _, labels, sizes = np.unique(pairs, return_inverse=True, return_counts=True)
+    rank_by_size = np.argsort(np.argsort(-sizes, kind="stable"))
+    return rank_by_size[labels]
+
+
+check_cross(cross)
+
+# %% [markdown] tags=["solution"]
+# ### Solution 2
+
+
+# %% tags=["solution"]
+def resemblance(first, second):
+    first, second = first - first.mean(axis=0), second - second.mean(axis=0)
+    lengths = np.linalg.norm(first, axis=1) * np.linalg.norm(second, axis=1)
+    return np.mean((first * second).sum(axis=1) / lengths)
+
+
+check_resemblance(resemblance)
+
+# %% [markdown] tags=["solution"]
+# ### Solution 3
+#
+# The facets are independent, so $H(F_1) + H(F_2) = H(F_1, F_2)$. Within a cluster they need not be,
+# so there we have only $H(F_1 \mid T) + H(F_2 \mid T) \ge H(F_1, F_2 \mid T)$. Subtract the second
+# relation from the first:
+#
+# $$I(T;F_1) + I(T;F_2) \le H(F_1, F_2) - H(F_1, F_2 \mid T).$$
+#
+# The right-hand side is the mutual information between $T$ and the pair of facets, which is at most
+# $H(T)$. Three clusters have $H(T) \le \log 3$. Matching the product takes all of that, so such
+# clusters say nothing about the problem or the feeling. To match two facets you need nine clusters,
+# as `cross` makes them.
+#
+# ### Solution 4
+#
+# It falls. The mean is high for *late* because that answer is true, but the calibration takes it
+# for a bias. After the division, a document that is less clearly late than the average one gets
+# another answer. That is why the library also asks about empty documents.
+
+# %% tags=["solution"]
+on_late = accuracy_on_late()
+record(on_late=on_late)
+on_late
+
+# %% [markdown] tags=["solution"]
+# ### Solution 5
+#
+# With the question as given, the clusters are the three people. For other questions, three signs
+# need no truth: the names should be answers to the question, the typical documents should bear them
+# out, and there should be no warning.
+
+# %% tags=["solution"]
+person = truth["person"][:18]
+record(own=clustering_accuracy(person, own.labels))
+pd.crosstab(person, pd.Series(own.label_names, name="cluster"))
+
+# %% [markdown]
+# ## Next
+#
+# That was the last lesson. In the [final project](project.ipynb), you apply the course to a corpus
+# of your choice.

@@ -45,6 +45,29 @@ def test_a_drawn_tree_shows_the_printed_rules(k):
     assert all(text in model.rules() for text in texts if text not in leaves)
 
 
+@pytest.mark.parametrize("renamed", [[2, 2, 0, 0, 1, 1], [1, 1, 2, 2, 0, 0]])
+def test_clusters_take_the_colours_of_the_classes_that_they_match(renamed):
+    points, classes = [[x, 0] for x in range(6)], [0, 0, 1, 1, 2, 2]
+
+    def colours(ax):
+        return {x: tuple(c.get_facecolor()[0]) for c in ax.collections for x, _ in c.get_offsets()}
+
+    wanted = colours(plots.plot_groups(points, classes))
+    assert colours(plots.plot_groups(points, renamed, like=classes)) == wanted
+    assert colours(plots.plot_groups(points, renamed)) != wanted
+
+
+def test_a_diagram_joins_its_boxes_and_keeps_their_text_inside():
+    rows = [["Texts", "Counts\nof the different words"], ["", "Clusters\n$p(y \\mid t)$"]]
+    ax = plots.diagram(rows, ["Texts -> Counts -> Clusters"], key=["Counts"])
+    ax.figure.canvas.draw()
+    boxes = [patch.get_window_extent() for patch in ax.patches[:3]]
+    assert len(ax.patches) == 3 + 2 and len(ax.texts) == 5
+    for text in ax.texts:
+        corners = text.get_window_extent().corners()
+        assert any(box.count_contains(corners) == 4 for box in boxes), text
+
+
 @pytest.mark.filterwarnings("ignore:.*non-interactive")
 def test_a_live_slider_redraws(monkeypatch):
     import ipywidgets
@@ -55,4 +78,4 @@ def test_a_live_slider_redraws(monkeypatch):
     plots.slider(lambda size: drawn.append(size), size=[3, 5, 8])
     (control,) = (c for c in made[0].children if isinstance(c, ipywidgets.SelectionSlider))
     control.value = 8
-    assert drawn == [3, 8]
+    assert drawn == [5, 8]

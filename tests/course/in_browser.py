@@ -17,7 +17,8 @@ import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from infoclust.course.shelf import copy_course, shipped_names
+from infoclust.course.editions import copy_course
+from infoclust.course.shelf import shipped_names
 
 MAX_BYTES, MAX_SECONDS = 2e9, 600
 PICTURES = Path("results/browser").resolve()
@@ -96,6 +97,12 @@ def test_lesson(name, lab, page, tmp_path, capsys):
     assert not [o for o in outputs if o["output_type"] == "error" or o.get("name") == "stderr"]
     assert [cell["execution_count"] for cell in code] == list(range(1, len(code) + 1))
     assert "from the pair" in outputs[-1]["text"]
+
+    if name != "project":
+        solution = page.locator("h3", has_text="Solution 1")
+        expect(solution).to_be_hidden()
+        page.evaluate("jupyterapp.commands.execute('notebook:expand-all-headings')")
+        expect(solution).to_be_visible()
 
     prose = "".join(cell["source"] for cell in cells if cell["cell_type"] == "markdown")
     displayed = page.locator(".jp-RenderedMarkdown mjx-container[display]")

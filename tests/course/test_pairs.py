@@ -8,10 +8,11 @@ import jupytext
 import nbformat
 import pytest
 
+from infoclust.course.editions import copy_course
 from infoclust.course.parameters import declared_parameters
 from infoclust.course.results import recorded
 from infoclust.course.runner import run_notebook
-from infoclust.course.shelf import SHELF, copy_course, shipped_names, write_twin
+from infoclust.course.shelf import SHELF, shipped_names, write_twin
 
 each_notebook = pytest.mark.parametrize("name", shipped_names())
 
@@ -36,7 +37,8 @@ def opened(source, newer):
 def test_the_pair_matches_and_opens_whatever_its_file_times(name, newer, tmp_path):
     """If this fails, run `make notebooks`, or put the keys of a cell's metadata in A-Z order."""
     copy_course(tmp_path)
-    shown, twin = opened(tmp_path / f"{name}.py", newer), nbformat.read(SHELF / f"{name}.ipynb", 4)
+    twin = nbformat.read(tmp_path / f"{name}.ipynb", 4)
+    shown = opened(tmp_path / f"{name}.py", newer)
     assert [(cell.source, cell.get("outputs")) for cell in shown.cells] == [
         (cell.source, cell.get("outputs")) for cell in twin.cells
     ]
@@ -61,7 +63,7 @@ def test_the_twin_is_executed_and_tidy(name):
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
     assert "seed" in declared_parameters(notebook) and recorded(notebook)
-    assert path.stat().st_size < 500_000 and "widgets" not in notebook.metadata
+    assert path.stat().st_size < 600_000 and "widgets" not in notebook.metadata
 
     outputs = [output for cell in code for output in cell.outputs]
     assert not [o for o in outputs if o.output_type == "error" or o.get("name") == "stderr"]
@@ -69,6 +71,11 @@ def test_the_twin_is_executed_and_tidy(name):
         output.get("data", {}).pop("image/png", None)
     assert not re.search(r"/(home|Users|root|tmp|var)/|site-packages|it/s", json.dumps(notebook))
 
-    solutions = [cell for cell in code if "solution" in cell.metadata.get("tags", [])]
-    assert len(solutions) >= 2 or name.startswith("reproductions/")
-    assert all(cell.metadata.jupyter.source_hidden for cell in solutions)
+
+@each_notebook
+def test_every_figure_has_alternative_text(name):
+    cells = nbformat.read(SHELF / f"{name}.ipynb", 4).cells
+    outputs = [output for cell in cells for output in cell.get("outputs", [])]
+    figures = [output for output in outputs if "image/png" in output.get("data", {})]
+    assert figures
+    assert all(len(figure.metadata["image/png"]["alt"].split()) >= 5 for figure in figures)

@@ -15,15 +15,14 @@ from unittest.mock import patch
 import jupytext
 import nbformat
 import papermill
-from jinja2 import DictLoader
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
-from nbconvert import HTMLExporter
 from traitlets import default
 from traitlets.config import Config
 
 from infoclust.course import BATCH_VARIABLE
+from infoclust.course.page import notebook_page
 from infoclust.course.parameters import declared_parameters, parse_overrides
 from infoclust.course.results import recorded
 
@@ -34,13 +33,6 @@ _KERNEL_ENVIRONMENT = {
     "TQDM_DISABLE": "1",
     "HF_HUB_DISABLE_PROGRESS_BARS": "1",
 }
-
-# JupyterLab collapses the solutions by their metadata, which nbconvert's page ignores.
-_PAGE = """{% extends "index.html.j2" %}
-{% block any_cell %}{% if cell.metadata.get("jupyter", {}).get("source_hidden") %}
-<details><summary style="margin: 0 0 1em 6em; font-family: sans-serif; cursor: pointer">
-Solution</summary>{{ super() }}</details>
-{% else %}{{ super() }}{% endif %}{% endblock %}"""
 
 
 class NotebookError(RuntimeError):
@@ -85,8 +77,7 @@ def run_notebook(
         "results": recorded(notebook),
     }
     _tidy(notebook)
-    exporter = HTMLExporter(extra_loaders=[DictLoader({"page": _PAGE})], template_file="page")
-    page, _ = exporter.from_notebook_node(notebook, {"metadata": {"name": source.stem}})
+    page = notebook_page(notebook, source.stem)
     nbformat.write(notebook, out / f"{source.stem}.ipynb")
     (out / f"{source.stem}.html").write_text(page, "utf-8")
     (out / f"{source.stem}.json").write_text(json.dumps(report, indent=2) + "\n", "utf-8")
@@ -106,6 +97,7 @@ def _execute(notebook: Any, overrides: dict[str, Any], timeout: int | None, fail
                 kernel_name="python3",
                 language="python",
                 execution_timeout=timeout,
+                coalesce_streams=True,
                 kernel_manager_class=_OwnKernel,
                 config=Config(KernelManager={"transport_encryption": "auto"}),
                 progress_bar=sys.stderr.isatty(),

@@ -1,6 +1,5 @@
 """The notebooks that ship with the package."""
 
-import shutil
 import sys
 from pathlib import Path
 
@@ -14,6 +13,11 @@ def shipped_names() -> list[str]:
     return sorted(name for name in names if ".ipynb_checkpoints" not in name)
 
 
+def lesson_names() -> list[str]:
+    """Return the names of the lessons, in the order in which they are taught."""
+    return ["primer", *(name for name in shipped_names() if name[0].isdigit()), "project"]
+
+
 def find_notebook(name: str | Path) -> Path:
     """Return the file at the path `name`, or else the source of the shipped notebook so named."""
     if Path(name).is_file():
@@ -23,28 +27,6 @@ def find_notebook(name: str | Path) -> Path:
     raise FileNotFoundError(
         f"{name} is neither a file nor a shipped notebook ({', '.join(shipped_names())})."
     )
-
-
-def copy_course(folder: str | Path) -> tuple[list[str], list[str]]:
-    """Copy the course into `folder`; return the notebooks copied, and those already there.
-
-    Nothing is overwritten. If either file of a pair exists the pair is left alone, because
-    Jupytext would let a fresh twin replace the reader's edits.
-    """
-    Path(folder).mkdir(parents=True, exist_ok=True)
-    if not (notation := Path(folder, "notation.md")).exists():
-        shutil.copyfile(SHELF / notation.name, notation)
-    copied, kept = [], []
-    for name in shipped_names():
-        pair = [f"{name}.ipynb", f"{name}.py"]
-        if any(Path(folder, file).exists() for file in pair):
-            kept.append(name)
-            continue
-        Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
-        for file in pair:
-            shutil.copyfile(SHELF / file, Path(folder, file))
-        copied.append(name)
-    return copied, kept
 
 
 def write_twin(executed: str | Path, twin: str | Path) -> None:

@@ -8,10 +8,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator
 from numpy.typing import ArrayLike
-from scipy.optimize import linear_sum_assignment
-from sklearn.metrics.cluster import contingency_matrix
 
+from infoclust._utils.arrays import UNASSIGNED
 from infoclust._utils.types import Ints
+from infoclust.consensus.agreement import align
 from infoclust.plots.style import COLORS, MARKERS
 
 
@@ -53,13 +53,11 @@ def plot_groups(
 
 def _counterparts(labels: Ints, others: Ints) -> Ints:
     """Return for each distinct label, in order, its match among `others` or else an unused one."""
-    shared = contingency_matrix(labels, others)
-    ours, theirs = linear_sum_assignment(shared, maximize=True)
-    matches = np.full(len(shared), -1)
-    matches[ours] = np.unique(others)[theirs]
-    spare = np.setdiff1d(np.arange(len(shared)), ours)
-    matches[spare] = others.max() + 1 + np.arange(len(spare))
-    return matches
+    ours = np.unique(labels, return_inverse=True)[1]
+    distinct, theirs = np.unique(others, return_inverse=True)
+    partners = align(ours, theirs)
+    alone = partners == UNASSIGNED
+    return np.where(alone, distinct.max() + alone.cumsum(), distinct[partners])
 
 
 def plot_contingency(
