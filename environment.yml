@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.14
+  - python=3.13  # the lowest that the package supports, so this set-up also tests Colab's
   - h5py
   - ipykernel
   - ipywidgets
