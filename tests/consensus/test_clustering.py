@@ -17,6 +17,7 @@ from infoclust import (
     ConsensusClustering,
     GeminiClustering,
     KLClustering,
+    SentenceEmbedder,
     clustering_accuracy,
     clustering_scores,
     load_dataset,
@@ -53,7 +54,9 @@ def fit(k, texts, **settings):
 
 
 @pytest.mark.parametrize("view", VIEWS)
-def test_every_named_view_finds_real_topics(view):
+def test_every_named_view_finds_real_topics(view, tmp_path_factory, monkeypatch):
+    cache = tmp_path_factory.getbasetemp() / "embeddings"  # four views embed the same posts
+    monkeypatch.setitem(SentenceEmbedder.__init__.__kwdefaults__, "cache_dir", cache)
     size = 45 if view == "generative" else 300
     topics = ["rec.sport.hockey", "sci.space", "talk.politics.mideast"]
     data = load_dataset("20newsgroups", classes=topics, n_samples=size)
@@ -175,7 +178,7 @@ def test_the_rcnn_joins_each_word_to_its_contexts():
     assert not torch.allclose(model(piece.flip(1))[0], expected, atol=1e-3)
 
 
-def test_the_rcnn_stops_on_held_aside_samples_and_reads_to_the_end():
+def test_the_rcnn_stops_on_held_out_samples_and_reads_to_the_end():
     targets = np.r_[TOPIC, -1, -1, 3]
     train, held = _validation_split(targets, np.random.default_rng(0))
     assert np.bincount(targets[held]).tolist() == [12, 8, 4] and not set(train) & set(held)

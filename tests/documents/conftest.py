@@ -47,6 +47,14 @@ def messages():
 
 
 @pytest.fixture
+def few_queries(monkeypatch):
+    """Let the generative method sample 150 queries, which is plenty for a handful of documents."""
+    from infoclust import QueryScorer
+
+    monkeypatch.setitem(QueryScorer.__init__.__kwdefaults__, "n_queries", 150)
+
+
+@pytest.fixture
 def planted():
     """Return a function that makes texts on k subjects, with words of their own and shared ones."""
 

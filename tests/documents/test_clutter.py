@@ -26,6 +26,7 @@ CLUTTER = {
 
 
 @pytest.mark.parametrize("method", METHODS)
+@pytest.mark.usefixtures("few_queries")
 def test_what_has_nothing_to_read_is_unassigned(method, documents, finds_both_topics):
     result = cluster_documents([*documents, *NOTHING], 2, method)
     assert finds_both_topics(result.labels) and result.labels[6:].tolist() == [-1] * len(NOTHING)
@@ -90,6 +91,7 @@ def test_clutter_on_every_second_message_changes_nothing(method, kind, messages)
 
 
 @pytest.mark.parametrize("method", ["consensus", "generative"])
+@pytest.mark.usefixtures("few_queries")
 def test_the_slow_methods_read_the_same_clean_texts(method, messages):
     texts = messages[0][::3]
     cluttered = [f"<p>{text}</p><p>{FOOTER}</p>" if i % 2 else text for i, text in enumerate(texts)]

@@ -14,6 +14,7 @@ quick = pytest.mark.parametrize("method", [m for m in METHODS if m != "generativ
 
 
 @pytest.mark.parametrize("method", METHODS)
+@pytest.mark.usefixtures("few_queries")
 def test_every_method_describes_its_clusters(method, documents, finds_both_topics, tmp_path):
     texts = [*documents, documents[0], documents[0], ""]
     result = cluster_documents(iter(texts), 2, method)

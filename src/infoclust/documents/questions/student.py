@@ -75,7 +75,8 @@ def _student(inputs: Sparse, labels: Ints, others: Sparse) -> tuple[Ints, Floats
     if np.ptp(labels) == 0:
         return np.full(others.shape[0], labels[0]), np.ones(others.shape[0])
     with ignoring(ConvergenceWarning):
-        model = LogisticRegression(C=3, max_iter=60).fit(inputs, labels)
+        # The weight divides the L2 penalty by 3. That parameter's own name varies with the version.
+        model = LogisticRegression(max_iter=60).fit(inputs, labels, sample_weight=3)
     probs = model.predict_proba(others)
     return model.classes_[probs.argmax(1)], probs.max(1).astype(float)
 
