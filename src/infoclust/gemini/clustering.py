@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from infoclust._migrations import earlier_fingerprints
 from infoclust._utils.threads import keeping_settings
-from infoclust._utils.types import Floats, Matrix, MatrixLike
+from infoclust._utils.types import Floats, Ints, Matrix, MatrixLike
 from infoclust._utils.validation import check_choice, check_non_negative_real, check_positive_int
 from infoclust.gemini.affinity import precomputed, precomputed_gram
 from infoclust.gemini.base import GeminiEstimator
