@@ -25,7 +25,13 @@
 # ```
 #
 # The quick scale takes under a minute: 300 posts, one seed, one cluster count, and two of the six
-# networks.
+# networks. One seed gives no interval, so its verdicts are inconclusive: add `-p seeds 3`.
+#
+# | Parameter | What it changes |
+# |:--|:--|
+# | `network` | the second table, the gains and the maps, and not the five views |
+# | `clusters`, `seeds`, `dataset`, `text_column`, `label_column` | every experiment |
+# | `seed` | the sample of documents, where one is drawn, and the layout of the maps |
 
 # %% tags=["parameters"]
 scale = "quick"  # or "full"
@@ -37,7 +43,7 @@ seed = 0  # draws the sample of posts
 clusters = None  # a list of cluster counts; None is 0.75, 1 and 1.25 times the true one
 network = "rcnn"  # or "linear"
 
-# %%
+# %% tags=["verdicts"]
 import warnings
 
 import matplotlib.pyplot as plt
@@ -48,13 +54,17 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.manifold import TSNE
 
 from infoclust import ConsensusClustering, WordCounter, clustering_accuracy, plots
-from infoclust.studies.claims import Claims, beats
 from infoclust.studies.data import choose_datasets
+from infoclust.studies.estimates import highest
 from infoclust.studies.study import Study
-from infoclust.studies.tables import grouped, percent_scores, quote, show, summarise
+from infoclust.studies.tables import Tables, percent_scores, summarise
+from infoclust.studies.verdicts import MATCHES, PAPER, Verdicts
 
 plots.use_style()
 study = Study(scale, seeds, quick_seeds=1, full_seeds=2)
+tables = Tables()
+
+# %%
 reading = {"texts": True, "text_column": text_column, "label_column": label_column}
 reading["random_state"] = seed
 if dataset:
@@ -66,22 +76,29 @@ else:
     groups = ["rec.sport.hockey", "sci.med", "sci.space", "talk.politics.guns"]
     corpora = choose_datasets("20newsgroups", classes=groups, n_samples=300, **reading)
 
-counts = {}
+counts, sizes = {}, {}
 for name, data in corpora.items():
     true_k = len(data.target_names)
     around = {max(2, round(true_k * factor)) for factor in study.pick([1], [0.75, 1, 1.25])}
     counts[name] = np.unique(clusters or list(around)).tolist()
-    print(f"{name}: {len(data.data):,} texts in {true_k} classes; clusters: {counts[name]}")
+    sizes[name] = {"texts": len(data.data), "classes": true_k, "clusters": counts[name]}
+tables.show("corpora", sizes)
 
 # %% [markdown]
 # ## The claims
 #
-# Scores are in per cent, as mean ± standard deviation over seeds; those in this table are NMI. One
-# method *beats* another if its mean is higher by half a point, and by twice the standard error of
-# the gap. Each claim is checked for each of its methods, on each corpus, at each cluster count.
+# Scores are in per cent, as mean ± standard deviation over seeds, which change the starts of the
+# views and of the network. Effects are in points of NMI. A case is one method at one cluster count.
+# The paper's own corpus is not available, so its claims are tested on two others. All the claims
+# here are the paper's.
+#
+# Each verdict rests on an *effect*, such as the gap between two methods averaged over the cases,
+# and on its 95% interval. A claim holds if the whole interval is past the *bar*, and is inconclusive
+# if the interval includes the bar. The bars are ours, even where the claim is the paper's.
+# [How claims are judged](../../docs/reproductions.md#how-claims-are-judged) has the details.
 
-# %%
-claims = Claims(study)
+# %% tags=["verdicts"]
+verdicts = Verdicts(study)
 
 # %% [markdown]
 # ## How the set-up differs from the paper's
@@ -118,7 +135,7 @@ PUBLISHED = pd.DataFrame.from_dict(
     orient="index",
     columns=["K 30", "K 40", "K 50"],
 )
-show("published", PUBLISHED)
+tables.show("published", PUBLISHED)
 
 # %% [markdown]
 # ## The first table: five views
@@ -152,7 +169,9 @@ def on_each_corpus(trial, **axes):
 def show_by_count(title, runs):
     for name, part in runs.groupby("name", sort=False):
         print(name)
-        show(f"{title}_{name}", summarise(part, ["ACC", "NMI"], "method", "k").add_prefix("K "))
+        tables.show(
+            f"{title}_{name}", summarise(part, ["ACC", "NMI"], "method", "k").add_prefix("K ")
+        )
 
 
 views = on_each_corpus(fit_views)
@@ -193,18 +212,16 @@ show_by_count("networks", taught)
 # %%
 PAIRS = [method for method, teachers in TAUGHT.items() if len(teachers) == 2]
 central = taught[taught["method"].isin(PAIRS) & (taught["k"] == taught["name"].map(middle))]
-show("agreement", summarise(central, ["agreed", "ACC of the agreed"], "method", "name"))
+tables.show("agreement", summarise(central, ["agreed", "ACC of the agreed"], "method", "name"))
 
 # %%
-nmi = grouped(pd.concat([views, taught]), ["name", "k", "method"], "NMI")
+nmi = pd.concat([views, taught]).groupby(["name", "k", "method"])["NMI"].mean()
 gains = pd.DataFrame(
-    {"name": name, "k": k, "method": method, "gain": ours.mean() - theirs.mean()}
-    | {"is_clear": beats(ours, theirs), "is_large": beats(ours, theirs, margin=1.5)}
+    {"name": name, "k": k, "method": method, "gain": nmi[name, k, method] - better}
     for name in corpora
     for k in counts[name]
     for method, teachers in TAUGHT.items()
-    for ours in [nmi[name, k, method]]
-    for theirs in [max((nmi[name, k, view] for view in teachers), key=np.mean)]
+    for better in [max(nmi[name, k, view] for view in teachers)]
 )
 
 fig, axes = plt.subplots(1, len(corpora), figsize=(10, 3.2), sharey=True, squeeze=False)
@@ -215,52 +232,11 @@ for ax, (name, part) in zip(axes[0], gains.groupby("name", sort=False), strict=T
     ax.set_title(name, parse_math=False)
     ax.legend(title=None)
 axes[0, 0].invert_yaxis()
-plt.show()
-
-# %%
-is_pair = gains["method"].isin(PAIRS)
-for name, part in gains[is_pair].groupby("name", sort=False):
-    claims.add(
-        f"On {name}, a pair beats both its members",
-        "on Fisher, by 3.4 to 9.9",
-        f"gains of {part['gain'].min():z.1f} to {part['gain'].max():z.1f}; "
-        f"{part['gain'].mean():z.1f} on average",
-        part["is_clear"],
-    )
-for name, part in gains[~is_pair].groupby("name", sort=False):
-    claims.add(
-        f"On {name}, one view alone gains next to nothing: under 1.5 points",
-        "on Fisher, 0.0 to 0.4",
-        f"gains of {part['gain'].min():z.1f} to {part['gain'].max():z.1f}",
-        ~part["is_large"],
-    )
-claims.add(
-    "Each of the four learnt views beats TF-IDF",
-    "on Fisher at K 40: 80.9 to 82.5, against 74.3",
-    ". ".join(
-        f"{name} at K {k}: " + quote({view: nmi[name, k, view] for view in VIEWS})
-        for name, k in middle.items()
-    ),
-    [
-        beats(nmi[name, k, view], nmi[name, k, "TF-IDF"])
-        for name in corpora
-        for k in counts[name]
-        for view in VIEWS[1:]
-    ],
+plots.show(
+    "A bar chart for each corpus of the NMI that the network gains over the better of its "
+    "teachers. There is a group of bars for each pair of views and each single view, with one bar "
+    "for each cluster count."
 )
-fisher = [name for name, data in corpora.items() if len(data.data) == 11_699 and 40 in counts[name]]
-claims.add(
-    "On Fisher, every pair comes within 3 points of its published NMI",
-    "at K 40: 89.4 to 91.2",
-    quote({pair: nmi[name, 40, pair] for name in fisher for pair in PAIRS})
-    or "needs its 11,699 transcripts as `dataset`",
-    [
-        nmi[name, 40, pair].mean() >= float(PUBLISHED.loc[pair, "K 40"].split("/")[1]) - 3
-        for name in fisher
-        for pair in PAIRS
-    ],
-)
-claims.record()
 
 # %% [markdown]
 # ## The features, before and after
@@ -282,4 +258,88 @@ for ax, (title, rows) in zip(axes, maps.items(), strict=True):
     plots.plot_groups(t_sne.fit_transform(rows - rows.mean(0)), data.target, ax=ax)
     ax.set(title=title, xticks=[], yticks=[])
 fig.suptitle(mapped[0], parse_math=False)
-plt.show()
+plots.show(
+    "Two t-SNE maps of the same documents, coloured by their true class: the LSA vectors on the "
+    "left, and the trained network's features on the right."
+)
+
+# %% [markdown]
+# ## The verdicts
+#
+# These cells read nothing but the tables above. The second table that they print gives the
+# published figure and the effect in each case.
+
+# %% tags=["verdicts"]
+against_tf_idf, against_fisher = {}, {}
+for name, about in tables["corpora"].items():
+    nmi = {
+        (method, int(column.split()[1])): estimate
+        for table in (f"views_{name}", f"networks_{name}")
+        for (method, column), estimate in tables.estimates(table, len(study.seeds)).items()
+        if column.endswith("NMI")
+    }
+    pair_gains, single_gains, over_single = {}, {}, {}
+    for (method, k), score in nmi.items():
+        case, teachers = f"{method} at K {k}", method.removesuffix(" alone").split("-")
+        if method in tables[f"views_{name}"]:
+            if method != "TF-IDF":
+                against_tf_idf[f"{case} on {name}"] = score - nmi["TF-IDF", k]
+        elif len(teachers) == 1:
+            single_gains[case] = score - nmi[teachers[0], k]
+        else:
+            pair_gains[case] = score - highest(nmi[view, k] for view in teachers)
+            if singles := [nmi[key] for view in teachers if (key := (f"{view} alone", k)) in nmi]:
+                over_single[case] = score - highest(singles)
+            if about["texts"] == 11_699 and k in (30, 40, 50):
+                published = tables["published"][method][f"K {k}"].split("/")[1]
+                against_fisher[case] = score - float(published)
+    verdicts.add(
+        f"On {name}, a network taught by two views beats both of them",
+        PAPER,
+        pair_gains,
+        published="on Fisher, by 3.4 to 9.9",
+    )
+    verdicts.add(
+        f"On {name}, a network taught by one view gains next to nothing",
+        PAPER,
+        single_gains,
+        below=1.5,
+        published="on Fisher, 0.0 to 0.4",
+    )
+    verdicts.add(
+        f"On {name}, the consensus itself helps: two views teach a network better than one",
+        PAPER,
+        over_single,
+        published="on Fisher, by 3.3 to 8.6",
+    )
+verdicts.add(
+    "The four learnt views beat TF-IDF",
+    PAPER,
+    against_tf_idf,
+    published="on Fisher at K 40: 80.9 to 82.5, against 74.3",
+)
+verdicts.add(
+    "On Fisher, the pairs come within 3 points of their published NMI",
+    PAPER,
+    against_fisher,
+    above=MATCHES,
+    published="at K 40: 89.4 to 91.2",
+    note="" if against_fisher else "This needs Fisher's 11,699 transcripts as the data set",
+)
+verdicts.record(tables)
+
+# %% [markdown]
+# ## Conclusion
+#
+# This describes the published run, at full scale with the default parameters.
+#
+# - **The method improves on its views for newsgroup posts, and hardly at all for the telephone calls**,
+#   where the views are already very good.
+# - **These runs do not show that the consensus is the reason.** On the newsgroups, a network taught by a
+#   single view gains about as much as one taught by a pair, so the gain seems to come from the network
+#   and its word vectors. On the calls, a pair may teach a little better than one view, but two seeds
+#   cannot settle that. On both corpora, any benefit of the second view is well below the paper's.
+# - **The learnt views beat TF-IDF on average**, as in the paper.
+# - **The paper's own numbers are neither confirmed nor refuted.** They come from a licensed corpus, and
+#   several details of its network are not confirmed. Our word vectors come from LSA, which also helps
+#   the network that has only one teacher.

@@ -24,7 +24,15 @@
 # infoclust run reproductions/gemini -p scale full -p learning_rate 0.01 -p dataset mine.csv
 # ```
 #
-# The quick scale takes under a minute, and trains too briefly to test three of the claims.
+# The quick scale takes under a minute, and trains too briefly to test some of the claims.
+#
+# | Parameter | What it changes |
+# |:--|:--|
+# | `alpha`, `epochs`, `batch_size` | only the four simulated groups. The digits and the moons have settings of their own |
+# | `learning_rate` | the simulated groups and the wide network |
+# | `dataset`, `label_column` | the two experiments on digits: clusters used, and the wide network |
+# | `seeds` | every experiment; those on digits take the first three |
+# | `seed` | the simulated groups, the moons, and at quick scale the sample of digits |
 
 # %% tags=["parameters"]
 scale = "quick"  # or "full"
@@ -37,7 +45,7 @@ epochs = None  # on those groups; None is 25 when quick, and 100 when full
 batch_size = 100
 learning_rate = 0.001
 
-# %%
+# %% tags=["verdicts"]
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -50,14 +58,17 @@ from sklearn.mixture import GaussianMixture
 from torch import nn
 
 from infoclust import GeminiClustering, gemini_objective, gstm, plots
-from infoclust.studies.claims import Claims, beats
 from infoclust.studies.data import choose_datasets
+from infoclust.studies.estimates import Estimate, average, highest
 from infoclust.studies.study import Study
-from infoclust.studies.tables import grouped, quote, show, summarise
+from infoclust.studies.tables import Tables, summarise
+from infoclust.studies.verdicts import OURS, PAPER, Verdicts
 
 plots.use_style()
 study = Study(scale, seeds, quick_seeds=2, full_seeds=20)
-few_seeds = study.seeds[:3]
+few_seeds, tables = study.seeds[:3], Tables()
+
+# %%
 sample = {"n_samples": study.pick(600, None), "random_state": seed}
 digits, images = (
     choose_datasets(dataset or name, texts=False, label_column=label_column, **sample)
@@ -67,12 +78,17 @@ digits, images = (
 # %% [markdown]
 # ## The claims
 #
-# Scores are ARI times 100, as mean ± standard deviation over runs. One method *beats* another if
-# its mean is higher by half a point, and by twice the standard error of the gap. OvA is one-vs-all
-# and OvO one-vs-one; KL OvA is plain mutual information.
+# Scores are ARI times 100, as mean ± standard deviation over runs. OvA is one-vs-all and OvO
+# one-vs-one; KL OvA is plain mutual information. The *geometric* GEMINIs are those with MMD or
+# Wasserstein. Runs differ in their first weights, and share one sample of the data.
+#
+# Each verdict rests on an *effect*, such as the gap between two methods averaged over the cases,
+# and on its 95% interval. A claim holds if the whole interval is past the *bar*, and is inconclusive
+# if the interval includes the bar. The bars are ours, even where the claim is the paper's.
+# [How claims are judged](../../docs/reproductions.md#how-claims-are-judged) has the details.
 
-# %%
-claims = Claims(study)
+# %% tags=["verdicts"]
+verdicts = Verdicts(study)
 
 # %% [markdown]
 # ## How the set-up differs from the paper's
@@ -151,8 +167,8 @@ corners = study.run(
 
 # %% [markdown]
 # The published means and standard deviations are over 20 runs, from the result files in the
-# authors' repository. A cell *agrees* if our mean is within 5 points of theirs, or within their
-# standard deviation if that is more.
+# authors' repository. In the figure, a cell *agrees* if our mean is within 5 points of theirs, or
+# within their standard deviation if that is more.
 
 # %%
 CASES = ["df 2, K 4", "df 2, K 8", "df 1, K 4", "df 1, K 8"]
@@ -181,7 +197,7 @@ table = summarise(corners, "ARI", "method", "case")
 for case in CASES:
     theirs = cells.xs(case, level="case")[["mean", "sd"]].to_dict("index")
     table.insert(table.columns.get_loc(case) + 1, f"{case}: published", pd.Series(theirs))
-show("gstm", table)
+tables.show("gstm", table)
 
 # %%
 fig, axes = plt.subplots(1, 4, figsize=(10, 3.6), sharey=True, sharex=True)
@@ -194,30 +210,10 @@ for ax, case in zip(axes, CASES, strict=True):
 axes[0].invert_yaxis()
 axes[0].set_xlim(min(50, cells["here"].min() - 3), 100)
 fig.suptitle("Our means (dots; crosses if outside) and the tolerance around the published ones")
-plt.show()
-
-# %%
-ari = grouped(corners, ["method", "case"], "ARI")
-n_agreed, outside = cells["agrees"].sum(), cells.index[~cells["agrees"]]
-claims.add(
-    "The ARI table on the simulated groups can be reproduced",
-    "40 cells",
-    f"{n_agreed} agree (the checks ask for 20 and 36). Outside: "
-    + ("; ".join(map(" at ".join, outside)) if 0 < len(outside) < 9 else str(len(outside))),
-    [n_agreed >= 36, n_agreed >= 20] if study.is_full else [],
-)
-spare = [(name, case) for name in ("MMD OvA", "Wasserstein OvA") for case in CASES[1::2]]
-claims.add(
-    "With clusters to spare, one-vs-all MMD and Wasserstein beat mutual information",
-    "df 1: MMD 90.8, Wasserstein 89.6, KL 74.2",
-    "df 1: " + quote({name: ari[f"{name} OvA", CASES[3]] for name in ("MMD", "Wasserstein", "KL")}),
-    [beats(ari[name, case], ari["KL OvA", case]) for name, case in spare if study.is_full],
-)
-claims.add(
-    "With 4 clusters and the heaviest tails, the geometric GEMINIs beat k-means and Gaussian mixtures",
-    "df 1, K 4: 89.7 to 92.2; the baselines' figures are not at hand",
-    quote({name: ari[name, CASES[2]] for name in ["MMD OvO", "Wasserstein OvO", *BASELINES]}),
-    [beats(ari[name, CASES[2]], ari[other, CASES[2]]) for name in GEOMETRIC for other in BASELINES],
+plots.show(
+    "Four panels, one for each weight of the tails and number of clusters. For each of ten "
+    "objectives, a grey bar spans the tolerance around the published ARI, and a dot marks our "
+    "mean, or a cross if that lies outside the bar."
 )
 
 # %% [markdown]
@@ -247,13 +243,14 @@ def with_exact_transport(cell, run):
     return {"method": method, "case": f"df {df}, K {k}"} | judge(y, labels)
 
 
+outside = cells.index[~cells["agrees"]]
 marked = corners.set_index(["method", "case"])
 blurred = marked[marked.index.isin(outside)].filter(like="Wasserstein", axis=0).reset_index()
 if study.is_full and len(blurred):
     suspects = blurred[["method", "df", "k"]].drop_duplicates().to_numpy().tolist()
     exact = study.run(with_exact_transport, cell=suspects, run=study.seeds[:4])
     both = pd.concat([blurred.assign(transport="entropic"), exact.assign(transport="exact")])
-    show("transport", summarise(both, ["ARI", "used"], ["method", "case", "transport"]))
+    tables.show("transport", summarise(both, ["ARI", "used"], ["method", "case", "transport"]))
 else:
     print("There is nothing to look into." if study.is_full else "This needs the full scale.")
 
@@ -288,19 +285,13 @@ for name, data in digits.items():
     axes[1].set_ylabel("ARI")
     fig.legend(axes[0].lines, curves.columns, loc="outside right center")
     fig.suptitle(f"{name}, which has {true_k} classes", parse_math=False)
-    plt.show()
+    plots.show(
+        "Two line charts against the number of clusters allowed, with a line for mutual "
+        "information, each geometric GEMINI and k-means. The left shows how many clusters each "
+        "uses, and the right its ARI."
+    )
 room = pd.concat(room)
-show("clusters_used", summarise(room, ["used", "ARI"], ["name", "method"], "allowed"))
-
-# %%
-most = room[room["allowed"] == room.groupby("name")["allowed"].transform("max")]
-most = dict(list(most[most["method"].isin(GEOMETRIC)].groupby(["name", "method"], sort=False)))
-claims.add(
-    "Given twice the clusters that it needs, a geometric GEMINI leaves some empty",
-    "shown for USPS in a plot",
-    "clusters used: " + quote({key: part["used"] for key, part in most.items()}),
-    [part["used"].mean() <= part["allowed"].mean() - 1 for part in most.values()],
-)
+tables.show("clusters_used", summarise(room, ["used", "ARI"], ["name", "method"], "allowed"))
 
 # %% [markdown]
 # ## A wide network on raw pixels
@@ -331,17 +322,7 @@ def on_images(name, method, seed):
 wide = study.run(on_images, name=images, method=[*OBJECTIVES, "k-means"], seed=few_seeds)
 table = summarise(wide, ["ARI", "used"], "method", "name")
 table["published ARI, full MNIST"] = pd.Series(ON_MNIST, index=list(OBJECTIVES))
-show("wide_network", table)
-
-# %%
-ari = grouped(wide, ["name", "method"], "ARI")
-pairs = [(name, m) for name in images for m in GEOMETRIC]
-claims.add(
-    "With a wide network on raw pixels, the geometric GEMINIs beat mutual information",
-    "MNIST: MMD 37.3 and 36.1, Wasserstein 47.1 and 45.0, KL OvA 32.0",
-    quote({(name, m): ari[name, m] for name in images for m in [*GEOMETRIC, "KL OvA"]}),
-    [beats(ari[name, m], ari[name, "KL OvA"]) for name, m in pairs if study.is_full],
-)
+tables.show("wide_network", table)
 
 # %% [markdown]
 # ## Two moons
@@ -373,21 +354,125 @@ def on_moons(method, k, seeds):
 rivals = ["KL OvA", "Wasserstein OvO"]
 arcs = study.run(on_moons, method=rivals, k=[2, 5], seeds=[study.seeds])
 arcs["purity"] = [100 * pd.crosstab(t, moon).max(axis=1).sum() / len(t) for t in arcs["labels"]]
-show("moons", summarise(arcs, ["ARI", "purity", "used"], "method", "k").add_prefix("K "))
+tables.show("moons", summarise(arcs, ["ARI", "purity", "used"], "method", "k").add_prefix("K "))
 
 axes = plt.subplots(1, 4, figsize=(10, 2.1))[1]
 for ax, ((method, k), part) in zip(axes, arcs.groupby(["method", "k"]), strict=True):
     plots.plot_groups(moons, part["labels"].iloc[0], ax=ax)
     ax.set(title=f"{method}, K {k}\n(first run)", aspect="equal", xticks=[], yticks=[])
-plt.show()
-
-# %%
-purity = grouped(arcs, ["method", "k"], "purity")
-claims.add(
-    "Wasserstein with a cost in hops keeps the moons apart, and mutual information does not",
-    "shown in a figure, with 2 and 5 clusters allowed",
-    "purity, where over 97 counts as apart: "
-    + quote({(method, f"K {k}"): purity[method, k] for method in rivals for k in (2, 5)}),
-    [purity["Wasserstein OvO", k].mean() > 97 > purity["KL OvA", k].mean() for k in (2, 5)],
+plots.show(
+    "Four scatter plots of two interlocking moons, coloured by cluster: mutual information and "
+    "then Wasserstein, each with two and with five clusters allowed."
 )
-claims.record()
+
+# %% [markdown]
+# ## The verdicts
+#
+# These cells read nothing but the tables above. The second table that they print gives the
+# published figure and the effect in each case.
+
+# %% tags=["verdicts"]
+ari, theirs = tables.estimates("gstm", len(study.seeds)), tables.estimates("gstm", 20)
+geometric = [name for name in tables["gstm"] if name.startswith(("MMD", "Wasserstein"))]
+cases = [case for case in tables["gstm"]["KL OvA"] if not case.endswith("published")]
+too_brief = "" if study.is_full else "The quick scale trains too briefly"
+
+verdicts.add(
+    "The published ARI on the simulated groups is reproduced to within 5 points",
+    PAPER,
+    {
+        f"{name} at {case}": abs(ari[name, case] - theirs[name, f"{case}: published"])
+        for name, case in ari
+        if study.is_full and (name, f"{case}: published") in theirs
+    },
+    below=5,
+    published="40 cells",
+    note=too_brief,
+)
+verdicts.add(
+    "With clusters to spare, one-vs-all MMD and Wasserstein beat mutual information",
+    PAPER,
+    {
+        f"{name} at {case}": ari[name, case] - ari["KL OvA", case]
+        for name in ("MMD OvA", "Wasserstein OvA")
+        for case in cases
+        if study.is_full and case.endswith("K 8")
+    },
+    published="by 12.8 to 17.9",
+    note=too_brief,
+)
+verdicts.add(
+    "On the simulated groups, the geometric GEMINIs beat both k-means and a Gaussian mixture",
+    OURS,
+    {
+        case: average(ari[name, case] for name in geometric)
+        - highest([ari["k-means", case], ari["Gaussian mixture", case]])
+        for case in cases
+    },
+    published="the authors' figures for these baselines are not at hand",
+    note="Each case is the mean of the four GEMINIs less the better baseline",
+)
+
+room = tables.estimates("clusters_used", len(few_seeds))
+empty, surplus, beyond_control = {}, {}, {}
+for row in tables["clusters_used"]:
+    name, method = row.rsplit(", ", 1)
+    allowed = max(int(column.split()[0]) for each, column in room if each == row)
+    used = room[row, f"{allowed} used"]
+    if method in geometric:
+        empty[row] = Estimate(allowed) - used
+        surplus[row] = used - allowed / 2
+        beyond_control[row] = room[f"{name}, KL OvA", f"{allowed} used"] - used
+control = average(empty.values()) - average(beyond_control.values())
+verdicts.add(
+    "Allowed twice as many clusters as there are classes, a geometric GEMINI leaves some empty",
+    PAPER,
+    empty,
+    above=1,
+    published="shown for USPS in a plot",
+    note=f"The control, mutual information, leaves {control.value:.1f} empty",
+)
+verdicts.add("It leaves more clusters empty than mutual information does", OURS, beyond_control)
+verdicts.add("It uses at most two clusters more than there are classes", OURS, surplus, below=2)
+
+wide = tables.estimates("wide_network", len(few_seeds))
+verdicts.add(
+    "With a wide network on raw pixels, the geometric GEMINIs beat mutual information",
+    PAPER,
+    {
+        f"{name} on {column.removesuffix(' ARI')}": wide[name, column] - wide["KL OvA", column]
+        for name, column in wide
+        if study.is_full and name in geometric and column.endswith(" ARI")
+    },
+    published="on full MNIST: MMD by 5.3 and 4.1, Wasserstein by 15.1 and 13.0",
+    note=too_brief,
+)
+
+arcs = tables.estimates("moons", len(study.seeds))
+verdicts.add(
+    "Wasserstein with a cost in hops separates the moons better than mutual information",
+    PAPER,
+    {
+        column: arcs["Wasserstein OvO", column] - arcs["KL OvA", column]
+        for column in ("K 2 purity", "K 5 purity")
+    },
+    published="shown in a figure, with 2 and 5 clusters allowed",
+)
+verdicts.record(tables)
+
+# %% [markdown]
+# ## Conclusion
+#
+# This describes the published run, at full scale with the default parameters.
+#
+# - **The paper's results reproduce.** Most cells of its main table come out within 5 points. The one
+#   that clearly does not is explained by this package's blurred transport. The geometric GEMINIs beat
+#   mutual information on the simulated groups, on the moons and on raw pixels, although on our small
+#   sample of MNIST Wasserstein gains far less than in the paper.
+# - **GEMINI does not simply beat the classical methods.** It wins by a wide margin where far outliers
+#   break k-means and the Gaussian mixture, and where those must cut mild groups into too many clusters.
+#   In the other two settings the better baseline is ahead. With the heaviest tails and 8 clusters, both
+#   baselines beat all ten GEMINIs.
+# - **Do not rely on it to choose the number of clusters.** It does leave spare clusters empty, as the
+#   paper says. But plain mutual information left at least as many empty here, and the geometric
+#   GEMINIs still used about four more clusters than there are digits.

@@ -16,191 +16,264 @@
 # %% [markdown]
 # # The scoreboard
 #
-# Every method of the course, at its one set of defaults, on every text set: how good, and how slow?
+# Every method of the course and three peers, each at one set of defaults: how good are they, and how
+# slow? There are three boards: topics in English, topics in other languages, and questions. The two
+# slowest methods meet the rest on smaller samples of the first.
 #
 # ```sh
 # infoclust run reproductions/scoreboard -p scale full
 # infoclust run reproductions/scoreboard -p scale full -p dataset mine.csv -p n_documents 20000
+# infoclust run reproductions/scoreboard -p methods '["kl", "best", "mine.py:cluster"]'
 # ```
 #
-# The quick scale takes under a minute, on 120 Reuters stories.
+# The last command adds a method of your own: a function `cluster(texts, n_clusters, seed)` in the
+# file `mine.py`, which returns a label for each text. The quick scale takes about a minute, on 120
+# Reuters stories. UMAP, BERTopic and EVoC take part if they are installed, and then need about three
+# minutes more to compile.
+#
+# | Parameter | What it changes |
+# |:--|:--|
+# | `methods`, `n_documents`, `seeds`, `seed` | every board |
+# | `boards` | which boards run at full scale |
+# | `dataset`, `text_column`, `label_column` | they replace all the boards by one, on your data |
+# | `question` | it makes that one board a board of questions |
 
 # %% tags=["parameters"]
 scale = "quick"  # or "full"
-dataset = None  # a name, a labelled file, or a list; None is all eight text sets at full scale
+dataset = None  # a name, a labelled file, or a list
 text_column = None
 label_column = "label"
-seeds = None  # how many, or a list; None is 1 when quick, and 2 when full
+question = None  # what the labels of `dataset` answer, such as "Is the customer pleased?"
+seeds = None  # how many, or a list; None is 2 on the full boards, else 3, and 1 for slow methods
 seed = 0  # draws the samples
-n_documents = None  # the most from each corpus; None is 120 when quick, and 1,500 when full
-methods = None  # a list of the names below; None is all
+n_documents = None  # the most from each corpus; None is 120 when quick, and else the board's size
+methods = None  # a list of the names below, or of "FILE.py:FUNCTION"; None is all
+boards = None  # a list of "topics", "slow", "languages" and "questions"; None is all
 
-# %%
-import time
-import warnings
+# %% tags=["verdicts"]
+import logging
 
-import matplotlib.pyplot as plt
-import numpy as np
-from sklearn.cluster import KMeans
-from sklearn.feature_extraction.text import TfidfTransformer
-from sklearn.pipeline import make_pipeline
-
-from infoclust import (
-    GenerativeClustering,
-    QueryScorer,
-    WordCounter,
-    cluster_documents,
-    plots,
-)
-from infoclust.studies.claims import Claims, beats
+from infoclust import plots
+from infoclust.studies.boards import choose_boards, choose_methods, run_board, show_board
+from infoclust.studies.contestants import MINILM, NAMES, QUESTION, SLOW, TF_IDF
 from infoclust.studies.data import choose_datasets
+from infoclust.studies.estimates import average_of_sample
 from infoclust.studies.study import Study
-from infoclust.studies.tables import grouped, percent_scores, quote, show, summarise
-from infoclust.text.cleaning import plain_text
-from infoclust.text.embedders import choose_embedder
+from infoclust.studies.tables import Tables
+from infoclust.studies.verdicts import OURS, Verdicts
 
 plots.use_style()
-study = Study(scale, seeds, quick_seeds=1, full_seeds=2)
-TEXT_SETS = ["reuters8", "r2", "r5", "agnews", "20newsgroups", "switchboard", "stackoverflow"]
-TEXT_SETS += ["banking77"]
-sample = {"n_samples": n_documents or study.pick(120, 1500), "random_state": seed}
-if not (dataset or study.is_full):
-    sample |= {"classes": ["acq", "crude", "earn", "trade"], "balanced": True}
-sources = dataset or study.pick("reuters8", TEXT_SETS)
-reading = {"texts": True, "text_column": text_column, "label_column": label_column}
-corpora = choose_datasets(sources, **reading, **sample)
-for name, data in corpora.items():
-    print(f"{name}: {len(data.data):,} texts in {len(data.target_names)} classes")
+study = Study(scale, seeds, quick_seeds=3, full_seeds=3 if dataset else 2)
+slow_seeds = study.seeds[:1] if seeds is None else study.seeds
+tables = Tables()
 
 # %% [markdown]
 # ## The claims
 #
-# These are the course's claims rather than a paper's. Scores are NMI in per cent, as mean ±
-# standard deviation over seeds. One method *beats* another if its mean is higher by half a point,
-# and by twice the standard error of the gap. There is one check for each corpus.
+# These claims are the course's, and not a paper's. Scores are in per cent, as mean ± standard
+# deviation over seeds. An *effect* is the gap in NMI between two methods, averaged over the corpora of
+# a board. Its 95% interval comes from how much that gap differs between the corpora, or between the
+# seeds if there is only one corpus. A claim holds if the whole interval is past the *bar*, and is
+# inconclusive if the interval includes the bar.
+# [How claims are judged](../../docs/reproductions.md#how-claims-are-judged) has the details.
 
-# %%
-claims = Claims(study)
+# %% tags=["verdicts"]
+verdicts = Verdicts(study)
 
 # %% [markdown]
 # ## The set-up
 #
-# - **Every one of these corpora was tuned on.** `"best"` was tuned on all but switchboard, and the
-#   other methods on all but banking77. The model of `"generative"`, flan-t5, was trained on AG News,
-#   which flatters its score on agnews. Trust the untuned cell of each row most, and see the
-#   [benchmarks](../../docs/benchmarks.md#topics) for more corpora and other languages.
-# - Each corpus is cut to a random sample, so that the slowest method fits. Methods that count words
-#   gain more from a larger corpus than pretrained models do.
-# - Each method is told the true number of classes. Labels play no other part until the scoring.
-# - The course's methods run through `cluster_documents`, which also names the clusters. `"gemini"`
-#   reads MiniLM's embeddings, and `"consensus"` is the paper's LSA, LDA and RCNN.
-# - The baselines get the same care: ten restarts, the same words, and the same arithmetic.
-# - Seconds are the first seed's, from texts to labels, with models loaded. Each corpus is embedded
-#   once, and that time is added to each method that reads the embeddings. Those cover up to three
-#   passages of a text, for k-means too. Later seeds of `"generative"` reuse its queries and scores,
-#   so its spread is that of the solver alone.
-
-# %%
-TF_IDF, MINILM = "TF-IDF + k-means", "MiniLM + k-means"
-ALL = [TF_IDF, "kl", "fast", "consensus", MINILM, "gemini", "best", "generative"]
-EMBEDDED = {MINILM, "gemini", "best"}
-chosen = [methods] if isinstance(methods, str) else methods or ALL
-if unknown := set(chosen) - set(ALL):
-    raise ValueError(f"methods names {unknown}; choose from {ALL}.")
-
-
-def cluster(method, texts, k, seed, embeddings):
-    """Return the labels, and the fitted model."""
-    k_means = KMeans(k, n_init=10, random_state=seed)
-    if method == TF_IDF:
-        model = make_pipeline(WordCounter(), TfidfTransformer(sublinear_tf=True), k_means)
-        return model.fit_predict(texts), model
-    if method == MINILM:
-        return k_means.fit_predict(embeddings), k_means
-    result = cluster_documents(texts, k, method, seed, embeddings=embeddings)
-    return result.labels, result.model
-
-
-def measure(name, seeds):
-    data, k, rows = corpora[name], len(corpora[name].target_names), []
-    cluster_documents(
-        ["cats purr", "cats nap", "shares rose", "shares fell"], 2, "fast"
-    )  # compiles
-    vectors, embedding_seconds = embed(data.data) if EMBEDDED & set(chosen) else (None, 0)
-    for method in chosen:
-        if method == "generative":
-            QueryScorer().pooled_states(data.data[:1])  # loads the model before the clock starts
-        given, started = vectors if method in EMBEDDED else None, time.perf_counter()
-        labels, model = cluster(method, data.data, k, seeds[0], given)
-        seconds = time.perf_counter() - started + embedding_seconds * (method in EMBEDDED)
-        found = [labels]
-        for seed in seeds[1:]:
-            if method == "generative":
-                again = GenerativeClustering(k, scorer="precomputed", random_state=seed)
-                found.append(np.full(len(labels), -1))
-                found[-1][labels >= 0] = again.fit_predict(model.log_probs_)
-            else:
-                found.append(cluster(method, data.data, k, seed, given)[0])
-        about = {"method": method, "seconds": seconds}
-        rows += [about | percent_scores(data.target, labels) for labels in found]
-    return rows
-
-
-def embed(texts):
-    """Return the embeddings that `cluster_documents` would make, and the seconds that they took."""
-    plain = [plain_text(text) for text in texts]
-    embedder = choose_embedder(None, plain)
-    cluster_documents(["cats purr", "shares rose"], 2, embedder=embedder)  # loads and compiles
-    started = time.perf_counter()
-    return embedder.transform(plain), time.perf_counter() - started
-
-
-with warnings.catch_warnings():  # on some corpora, all or part of a consensus rests on one view
-    warnings.filterwarnings("ignore", "The views agree on no document|View . .* did not vote")
-    runs = study.run(measure, n_jobs=1, name=corpora, seeds=[study.seeds])
-overall = runs.groupby("method", sort=False)[["ACC", "NMI", "ARI", "seconds"]].mean()
-
-# %% [markdown]
-# ## Quality
+# | Method | What it does |
+# |:--|:--|
+# | `"TF-IDF + k-means"` | k-means with ten restarts, on the words that this package counts |
+# | `"kl"`, `"fast"`, `"consensus"` | `cluster_documents` with that method; these read words only |
+# | `"MiniLM + k-means"` | k-means with ten restarts, on sentence embeddings |
+# | `"UMAP + k-means"` | the same, after UMAP with BERTopic's settings |
+# | `"BERTopic"` | its own pipeline on those embeddings, with its topics merged down to the true number |
+# | `"EVoC"` | its own pipeline on those embeddings, asked for about the true number |
+# | `"gemini"`, `"best"` | `cluster_documents` with that method, on those embeddings; `"best"` also reads the words |
+# | `"generative"` | generative clustering with flan-t5-small |
+# | `"question"` | `cluster_documents(by=...)` with flan-t5-base. No other method is told the question |
 #
-# NMI on each corpus, and then the means over the corpora of all three scores.
+# - **This package was tuned on most of these corpora, and the peers were not.** `"best"` was tuned on
+#   all but switchboard, syn and the Spanish sib. Its other methods for topics were tuned on reuters8,
+#   r2, r5, agnews, 20newsgroups, switchboard and stackoverflow, and `"question"` on its whole board.
+#   Expect a smaller lead on your own data.
+# - **flan-t5 was trained on AG News, on TREC and on several sets of sentiment.** That flatters
+#   `"generative"` on agnews, and `"question"` on trec and reviews:sentiment.
+# - Each method is told the true number of classes, and labels play no other part until the scoring.
+#   BERTopic and EVoC are built to choose that number themselves, and may miss it here; the
+#   [benchmarks](../../docs/benchmarks.md#topics) compare them that way. Their outliers join the nearest
+#   cluster. Where the classes are small, BERTopic's least cluster size and EVoC's `min_samples` are
+#   lowered to half the mean size of a class.
+# - All the methods that read embeddings get the same ones. The model is all-MiniLM-L6-v2 for English,
+#   and paraphrase-multilingual-MiniLM-L12-v2 otherwise.
+# - Each corpus is cut to one random sample, and the seeds change only a method's own random choices.
+#   The sizes were set by the running time. Methods that count words gain more from a larger corpus
+#   than pretrained models do.
+# - Seconds run from texts to labels, with the models loaded, and are those of the fastest seed. They
+#   include the embedding for every method that needs it. The published run used **one core of a shared
+#   machine**, an AMD EPYC with bfloat16 (Zen 5), while other programs ran. Read a factor of two as noise.
 
 # %%
-quality = summarise(runs, "NMI", "method", "name")
-show("quality", quality.join(overall[["NMI", "ACC", "ARI"]].add_prefix("mean ")))
+logging.getLogger("infoclust").setLevel("ERROR")  # or it announces each corpus's languages
+COMMON = ["reuters8", "r2", "r5", "agnews", "20newsgroups", "stackoverflow"]
+TOPICS = [*COMMON, "switchboard", "banking77", "dbpedia", "biomedical", "googlenews"]
+TOPICS += ["clinc", "clinc:domain", "reviews", "sib:eng_Latn"]
+LANGUAGES = ["gnad", "sib:deu_Latn", "sib:spa_Latn", "sib:rus_Cyrl", "sib:zho_Hans", "sib:hin_Deva"]
+LANGUAGES += ["sib:jpn_Jpan", "sib:arb_Arab", "sib:eng_Latn+deu_Latn+spa_Latn"]
+QUESTIONS = {
+    "reviews:sentiment": "What is the sentiment of this text?",
+    "reviews": "What kind of thing is being reviewed?",
+    "emotion": "What emotion does the writer express?",
+    "trec": "What kind of thing would the answer be?",
+    "syn:language": "What language is this text written in?",
+    "syn:style": "What is the writing style or genre of this text?",
+    "syn:topic": "What is the topic of this text?",
+}
+# Each board's corpora, the most documents from each, and the methods that it leaves out.
+BOARDS = {
+    "topics": (TOPICS, 1000, SLOW),
+    "slow": (COMMON, 400, [QUESTION]),
+    "languages": (LANGUAGES, 1000, SLOW),
+    "questions": (list(QUESTIONS), 400, ["kl", "fast", "gemini", "consensus", "generative"]),
+}
+reading = {"texts": True, "text_column": text_column, "label_column": label_column}
+if question and not dataset:
+    raise ValueError("question needs a dataset, whose labels are the answers.")
+if question:
+    BOARDS = {"questions": (dataset, study.pick(120, 400), [])}
+elif dataset or not study.is_full:
+    BOARDS = {"topics": (dataset or "reuters8", study.pick(120, 1500), [QUESTION])}
+    if not dataset:
+        reading |= {"classes": ["acq", "crude", "earn", "trade"], "balanced": True}
+
+entrants = choose_boards(boards, {b: BOARDS[b][2] for b in BOARDS}, choose_methods(methods))
+for board, entered in entrants.items():
+    print(f"{board}: {', '.join(entered)}")
+
+
+def play(board):
+    """Run a board, and show its tables and the picture of quality against time."""
+    if board not in entrants:
+        print("This board is not part of this run.")
+        return
+    sources, size, _ = BOARDS[board]
+    corpora = choose_datasets(sources, **reading, n_samples=n_documents or size, random_state=seed)
+    asked = {name: question or QUESTIONS.get(name) for name in corpora}
+    runs = run_board(study, corpora, entrants[board], slow_seeds, asked)
+    overall = show_board(tables, board, runs, corpora)
+    ax = plots.plot_trade_off(overall["seconds"], overall["NMI"])
+    ax.set(xlabel="mean seconds for a corpus", ylabel="mean NMI")
+    plots.show(
+        "A scatter plot of each method's mean NMI against its seconds, on a logarithmic axis. "
+        f"The highest is {overall['NMI'].idxmax()}, and the fastest {overall['seconds'].idxmin()}."
+    )
+
 
 # %% [markdown]
-# ## Seconds
-
-# %%
-seconds = runs.pivot_table("seconds", "method", "name", sort=False)
-show("seconds", seconds.assign(mean=overall["seconds"]).round(3))
-
-# %% [markdown]
-# ## The trade-off
+# ## Topics in English
 #
-# A method on the grey steps is better than every faster one.
+# Each board shows its corpora, the NMI and the seconds on each, and the means over the corpora. If a
+# method missed the true number of clusters, another table says how many it found. In the
+# picture, a method on the grey steps is better than every faster one.
 
 # %%
-ax = plots.plot_trade_off(overall["seconds"], overall["NMI"])
-ax.set(xlabel="mean seconds for a corpus", ylabel="mean NMI")
-plt.show()
+play("topics")
+
+# %% [markdown]
+# ### With the slow methods
+#
+# `"generative"` and `"consensus"` run with one seed, on smaller samples of six of those corpora. The
+# other methods run again on the same samples. Compare scores only within a board: a smaller sample
+# changes the NMI of every method.
 
 # %%
-nmi = grouped(runs, ["name", "method"], "NMI")
-for method, rival, source in [
-    ("kl", TF_IDF, "lesson 1"),
-    ("generative", MINILM, "its paper, with a larger model"),
-    ("gemini", MINILM, "measured on digits"),
-    ("consensus", TF_IDF, "its paper, on Fisher"),
-    ("fast", TF_IDF, "the recipe's purpose"),
-    ("best", MINILM, "the recipe's purpose"),
-    ("best", "kl", "the recipe's purpose"),
-]:
-    names = list(corpora) if {method, rival} <= set(chosen) else []
-    wins = {name: beats(nmi[name, method], nmi[name, rival]) for name in names}
-    means = quote({each: overall.loc[[each], "NMI"] for each in (method, rival) if names})
-    others = ", ".join(name for name, won in wins.items() if not won)
-    measured = means + (f". Not on {others}" if others else "")
-    claims.add(f"{method} beats {rival}", source, measured, wins.values())
-claims.record()
+play("slow")
+
+# %% [markdown]
+# ## Topics in other languages
+#
+# gnad holds German news articles. The other corpora are translations of the same sentences, so they
+# are not independent tests, and this board's intervals are too narrow to speak for other kinds of
+# text. In the last corpus, the sentences are in English, German and Spanish by turns.
+
+# %%
+play("languages")
+
+# %% [markdown]
+# ## Questions
+#
+# Here the classes are the answers to a question, and often not the topics. The other methods show
+# what you get if you cannot ask. The three syn tasks share their texts, as do the two on reviews.
+
+# %%
+play("questions")
+
+# %% [markdown]
+# ## The verdicts
+#
+# This cell reads nothing but the tables above. *The best other method* is the one with the highest
+# mean NMI on that board. It is chosen after the fact, which favours it a little.
+
+# %% tags=["verdicts"]
+TITLES = {
+    "topics": "Topics",
+    "slow": "Smaller samples",
+    "languages": "Other languages",
+    "questions": "Questions",
+}
+CONTESTS = {  # None stands for the best other method
+    "topics": [
+        ("best", None),
+        ("best", MINILM),
+        ("gemini", MINILM),
+        ("kl", TF_IDF),
+        ("fast", "kl"),
+    ],
+    "slow": [("generative", MINILM), ("consensus", TF_IDF), ("consensus", "kl")],
+    "languages": [("best", None), ("best", MINILM)],
+    "questions": [(QUESTION, None)],
+}
+if "slow" not in tables and any(method in tables.get("topics", {}) for method in SLOW):
+    CONTESTS["topics"] += CONTESTS["slow"]
+
+for board in (board for board in TITLES if board in tables):
+    means = {method: row["NMI"] for method, row in tables[board].items()}
+    table = "quality" if board == "topics" else f"{board}_quality"
+    nmi = tables.estimates(table, len(study.seeds))
+    own = [(method, None) for method in means if method not in NAMES]
+    for method, rival in own + CONTESTS[board]:
+        others = means.keys() - {method}
+        other = rival or max(sorted(others), key=means.get, default=None)
+        ran = {method, other} <= means.keys()
+        verdicts.add(
+            f"{TITLES[board]}: {method} beats {rival or 'the best other method'}",
+            "yours" if (method, rival) in own else OURS,
+            {name: nmi[m, name] - nmi[other, name] for m, name in nmi if ran and m == method},
+            note=f"The best other method is {other}" if ran and not rival else "",
+            combine=average_of_sample,
+        )
+verdicts.record(tables)
+
+# %% [markdown]
+# ## Conclusion
+#
+# This describes the published run, at full scale with the default parameters.
+#
+# - **For topics in English, `"best"` has the highest NMI on most corpora**, and takes about as long as
+#   the other methods that embed the texts, because the embedding is most of the work. It was tuned on
+#   nearly all of these corpora. It loses to BERTopic on reuters8, and to several methods on r5.
+# - **Without a model, `"kl"` and `"fast"` clearly beat TF-IDF with k-means.** They are more than ten
+#   times as fast as an embedding and about ten points worse. On the short sentences of sib, in any
+#   language, they are far worse.
+# - **The slow methods do not clearly repay their time.** `"generative"` has the highest mean on its
+#   board only because of r2, and takes ten times as long as `"best"`. `"consensus"` is no better
+#   than `"kl"` on so few documents.
+# - **In other languages, the methods that embed the texts lie close together.** The lead of `"best"`
+#   over the next one is within the noise.
+# - **A question finds what an embedding ignores:** sentiment, emotion, the kind of answer and the
+#   language. It is worse than an embedding where the classes are topics, and no method finds the
+#   style. These tasks differ so much that the verdict on their mean is inconclusive.
+# - **BERTopic's lowest scores come from finding too few clusters**, most often on the smaller samples.
+#   It is built for larger corpora, and to choose the number itself.

@@ -26,6 +26,14 @@
 # ```
 #
 # The quick scale takes under a minute, with the one-vs-one MMD alone, and wine as its real data.
+#
+# | Parameter | What it changes |
+# |:--|:--|
+# | `keep`, `growth`, `dynamic` | Sparse GEMINI on the simulated and the real data, and not the trees |
+# | `leaves_per_cluster` | Kauri and its rivals, and not Douglas or its rival |
+# | `dataset`, `label_column` | the real data and the trees |
+# | `seeds` | every experiment |
+# | `seed` | only the simulated data |
 
 # %% tags=["parameters"]
 scale = "quick"  # or "full"
@@ -38,7 +46,7 @@ growth = None  # of the penalty at each step; None is the paper's 1.05, or 1.1 o
 dynamic = False  # recompute the affinity on the features that are left
 leaves_per_cluster = 2  # the size of Kauri's tree, and of its rival
 
-# %%
+# %% tags=["verdicts"]
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -50,13 +58,17 @@ from sklearn.tree import DecisionTreeClassifier
 
 from infoclust import DouglasTree, KauriTree, SparseGeminiClustering, celeux_one, celeux_two, plots
 from infoclust.gemini.douglas import MAX_CELLS
-from infoclust.studies.claims import Claims, beats
 from infoclust.studies.data import choose_datasets
+from infoclust.studies.estimates import Estimate, average
 from infoclust.studies.study import Study
-from infoclust.studies.tables import grouped, quote, show, summarise
+from infoclust.studies.tables import Tables, summarise
+from infoclust.studies.verdicts import BEATS, MATCHES, OURS, PAPER, Verdicts
 
 plots.use_style()
 study = Study(scale, seeds, quick_seeds=2, full_seeds=5)
+tables = Tables()
+
+# %%
 reading = {"texts": False, "label_column": label_column, "n_samples": study.pick(500, None)}
 real = choose_datasets(dataset or study.pick("wine", ["congress", "heart"]), **reading)
 for_trees = real if dataset else real | choose_datasets(["wine", "iris"], **reading)
@@ -64,17 +76,22 @@ for_trees = real if dataset else real | choose_datasets(["wine", "iris"], **read
 # %% [markdown]
 # ## The claims
 #
-# The papers' result tables are **not at hand**. So the claims are those of their abstracts, and the
-# thresholds that test them are this notebook's. [Benchmarks](../../docs/benchmarks.md) compares the
-# same methods with the authors' package, GemClus.
+# The papers' result tables are **not at hand**, so only the claims of their abstracts are marked as
+# theirs. A claim of ours that fails says where the method stops working, and does not contradict the
+# papers. [Benchmarks](../../docs/benchmarks.md) compares the same methods with the authors' package,
+# GemClus.
 #
 # Scores are in per cent, as mean ± standard deviation over seeds. *VSER* is the share of all
 # columns that are wrongly kept or dropped, and *CVR* the share of informative columns kept. One
-# method *beats* another if its mean is higher by half a point, and by twice the standard error of
-# the gap; it *matches* the other if that does not beat it by 3 points.
+# method *matches* another if it is less than 3 points behind.
+#
+# Each verdict rests on an *effect*, such as the gap between two methods averaged over the cases,
+# and on its 95% interval. A claim holds if the whole interval is past the *bar*, and is inconclusive
+# if the interval includes the bar. The bars are ours, even where the claim is the paper's.
+# [How claims are judged](../../docs/reproductions.md#how-claims-are-judged) has the details.
 
-# %%
-claims = Claims(study)
+# %% tags=["verdicts"]
+verdicts = Verdicts(study)
 
 # %% [markdown]
 # ## How the set-up differs from the papers'
@@ -88,7 +105,7 @@ claims = Claims(study)
 # | Each step | up to 200 epochs, with a patience of 10 | up to 300, until the objective stalls |
 # | Wasserstein | exact transport | Sinkhorn's entropic transport |
 # | Rivals | other methods of feature selection | k-means on all columns |
-# | Trees | their own data sets and sizes | four small sets; two leaves for each cluster, and one cut for each feature |
+# | Trees | their own data sets and sizes | four small sets, of which each run draws 80%; two leaves for each cluster, and one cut for each feature |
 # | Left out | noisy MNIST, the prostate data | |
 #
 # The scenarios, hidden units, the penalty's growth and the 90% rule are the paper's. So is the
@@ -145,15 +162,15 @@ def simulated(scenario, method, run):
 
 methods = [*MODELS, "k-means"]
 runs = study.run(simulated, scenario=[*SCENARIOS, "celeux_two"], method=methods, run=study.seeds)
-show("ARI", summarise(runs, "ARI", "method", "scenario"))
+tables.show("ARI", summarise(runs, "ARI", "method", "scenario"))
 
 # %% [markdown]
 # The middle group of scenarios 1 to 5 lies at the mean of all the data, where one-vs-all MMD cannot
 # see it (lesson 4). Next come VSER, where lower is better, and CVR. k-means keeps every column.
 
 # %%
-show("VSER", summarise(runs, "VSER", "method", "scenario"))
-show("CVR", summarise(runs, "CVR", "method", "scenario"))
+tables.show("VSER", summarise(runs, "VSER", "method", "scenario"))
+tables.show("CVR", summarise(runs, "CVR", "method", "scenario"))
 
 # %%
 sparse = runs[runs["method"] != "k-means"]
@@ -168,37 +185,10 @@ for ax, (scenario, part) in zip(axes.flat, by_scenario.items(), strict=True):
 fig.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=2)
 fig.supxlabel("column", size=10)
 fig.supylabel("kept in this share of all runs (%)", size=10)
-plt.show()
-
-# %% [markdown]
-# Each claim on these is checked once for each model and scenario that it covers.
-
-# %%
-cell = dict(list(runs.groupby(["scenario", "method"])))
-first, second, third, fourth, fifth = SCENARIOS
-for claim, scenarios in {
-    "With 300 rows in distinct groups, Sparse GEMINI finds the informative columns": [
-        fourth,
-        fifth,
-    ],
-    "It finds them with only 30 rows, or with overlapping groups": [first, second, third],
-    "It prefers the informative columns to their noisy copies": ["celeux_two"],
-}.items():
-    parts = [cell[scenario, method] for scenario in scenarios for method in MODELS]
-    pooled = pd.concat(parts)
-    claims.add(
-        f"{claim} (CVR 80 or more, VSER 10 or less)",
-        "selects relevant variables",
-        quote({"CVR": pooled["CVR"], "VSER": pooled["VSER"]}),
-        [part["CVR"].mean() >= 80 and part["VSER"].mean() <= 10 for part in parts],
-    )
-cases = [(scenario, method) for scenario in by_scenario for method in MODELS]
-means = runs.groupby(runs["method"] == "k-means")["ARI"].mean()
-claims.add(
-    "On the simulated data it matches k-means on all columns",
-    "competitive",
-    f"mean ARI {means[False]:.1f}, against {means[True]:.1f}",
-    [not beats(cell[s, "k-means"]["ARI"], cell[s, m]["ARI"], margin=3) for s, m in cases],
+plots.show(
+    "Six bar charts, one for each simulated scenario, of how often each column is kept. The "
+    "informative columns come first, in one colour, and the noise or the copies follow in "
+    "another."
 )
 
 # %% [markdown]
@@ -224,23 +214,7 @@ def on_real(name, method, run):
 
 
 chosen = study.run(on_real, name=real, method=methods, run=study.seeds)
-show("real_data", summarise(chosen, ["ARI", "columns kept"], "method", "name"))
-
-cell = dict(list(chosen.groupby(["name", "method"])))
-pooled = dict(list(chosen[chosen["method"] != "k-means"].groupby("name", sort=False)))
-claims.add(
-    "On real data it matches k-means with at most two thirds of the columns",
-    "competitive",
-    quote({(name, v): part[v] for name, part in pooled.items() for v in ("ARI", "columns kept")})
-    + ". k-means' ARI: "
-    + quote({name: cell[name, "k-means"]["ARI"] for name in real}),
-    [
-        not beats(cell[name, "k-means"]["ARI"], cell[name, method]["ARI"], margin=3)
-        and cell[name, method]["columns kept"].mean() <= 2 / 3 * real[name].data.shape[1]
-        for name in real
-        for method in MODELS
-    ],
-)
+tables.show("real_data", summarise(chosen, ["ARI", "columns kept"], "method", "name"))
 
 # %% [markdown]
 # ## Trees
@@ -248,56 +222,166 @@ claims.add(
 # The usual way to explain clusters is to run k-means, and fit a decision tree to its labels. Kauri
 # and Douglas need no such teacher. *Explained* is the share of the variance that lies between the
 # clusters, which k-means and Kauri both try to raise; in the rbf rows, it is the variance of that
-# kernel's features. Douglas cuts every feature, so it has far more leaves, and is left out where
-# there are more than 16 features.
-
+# kernel's features.
+#
+# A tree with more leaves can follow the clusters more closely, so each tree has a rival of its own
+# size. Kauri and its rivals have `leaves_per_cluster` leaves for each cluster. Douglas cuts every
+# feature, and its cells are then merged into a small tree that gives the same clusters;
+# its rival is allowed as many leaves as that tree has. Douglas is left out where there are more than
+# 16 features. Each seed draws its own 80% of the rows, which all the methods share.
 
 # %%
-def grow(name, method, run):
-    data = for_trees[name]
-    X, k = columns_of(name, data), len(data.target_names)
-    kernel, leaves = "rbf" if "rbf" in method else "linear", leaves_per_cluster * k
-    space = X  # in which distances are the kernel's
-    if kernel == "rbf":
-        gamma = 1 / X.var(0).sum()  # as in KauriTree
-        space = Nystroem(gamma=gamma, n_components=min(len(X), 500), random_state=0).fit_transform(
-            X
-        )
-
-    if method.startswith("Kauri"):
-        labels = KauriTree(k, max_leaves=leaves, kernel=kernel).fit_predict(X)
-    elif method == "Douglas":
-        if 2 ** X.shape[1] > MAX_CELLS:
-            return []
-        labels = DouglasTree(k, random_state=run).fit_predict(X)
-    else:
-        labels = KMeans(k, n_init=10, random_state=run).fit_predict(space)
-    if method.endswith("then a tree"):
-        tree = DecisionTreeClassifier(max_leaf_nodes=leaves, random_state=run)
-        labels = tree.fit(X, labels).predict(X)
-    centres = pd.DataFrame(space).groupby(labels).transform("mean").to_numpy()
-    explained = 100 * centres.var(0).sum() / space.var(0).sum()
-    return {"ARI": 100 * adjusted_rand_score(data.target, labels), "explained": explained}
-
-
 TWO_STEPS, RBF_STEPS = "k-means, then a tree", "rbf k-means, then a tree"
-growers = ["k-means", TWO_STEPS, "Kauri", "Douglas", RBF_STEPS, "Kauri, rbf"]
-trees = study.run(grow, name=for_trees, method=growers, run=study.seeds)
-show("trees", summarise(trees, ["ARI", "explained"], "method", "name"))
+LARGE_STEPS = "k-means, then a tree of Douglas's size"
+RIVALS = {"Kauri": TWO_STEPS, "Kauri, rbf": RBF_STEPS, "Douglas": LARGE_STEPS}
+
+
+def grow(name, run):
+    data = for_trees[name]
+    rows = np.random.default_rng(run).permutation(len(data.target))[: round(0.8 * len(data.target))]
+    X, y, k = columns_of(name, data)[rows], data.target[rows], len(data.target_names)
+    gamma = 1 / X.var(0).sum()  # as in KauriTree
+    rbf = Nystroem(gamma=gamma, n_components=min(len(X), 500), random_state=0).fit_transform(X)
+
+    def scored(method, labels, space, leaves=np.nan):
+        centres = pd.DataFrame(space).groupby(labels).transform("mean").to_numpy()
+        explained = 100 * centres.var(0).sum() / space.var(0).sum()
+        ari = 100 * adjusted_rand_score(y, labels)
+        return {"method": method, "ARI": ari, "explained": explained, "leaves": leaves}
+
+    def with_rival(method, model, space, most_leaves=None):
+        leaves = sum(not node.children for node in model.fit(X).tree_.nodes)
+        teacher = KMeans(k, n_init=10, random_state=run).fit_predict(space)
+        size = max(2, most_leaves or leaves)
+        rival = DecisionTreeClassifier(max_leaf_nodes=size, random_state=run).fit(X, teacher)
+        return [
+            scored(RIVALS[method], rival.predict(X), space, rival.get_n_leaves()),
+            scored(method, model.labels_, space, leaves),
+        ]
+
+    found = [scored("k-means", KMeans(k, n_init=10, random_state=run).fit_predict(X), X)]
+    most = leaves_per_cluster * k
+    found += with_rival("Kauri", KauriTree(k, max_leaves=most), X, most)
+    found += with_rival("Kauri, rbf", KauriTree(k, max_leaves=most, kernel="rbf"), rbf, most)
+    if 2 ** X.shape[1] <= MAX_CELLS:
+        found += with_rival("Douglas", DouglasTree(k, random_state=run), X)
+    return found
+
+
+trees = study.run(grow, name=for_trees, run=study.seeds)
+tables.show("trees", summarise(trees, ["ARI", "explained"], "method", "name"))
+tables.show("leaves", summarise(trees[trees["method"] != "k-means"], "leaves", "method", "name"))
+
+# %% [markdown]
+# The next table is each tree's ARI less that of its rival on the same rows.
 
 # %%
-ari = grouped(trees, ["name", "method"], "ARI")
-for subject, method, verb, rival, source in [
-    ("Kauri", "Kauri", "matches", TWO_STEPS, "level, under a linear kernel"),
-    ("Under an rbf kernel, Kauri", "Kauri, rbf", "beats", RBF_STEPS, "often, under other kernels"),
-    ("Douglas", "Douglas", "matches", TWO_STEPS, "not at hand"),
+ari = dict(list(trees.set_index(["name", "run"]).groupby("method")["ARI"]))
+leads = pd.concat(
+    (ari[method] - ari[rival]).reset_index().assign(method=method)
+    for method, rival in RIVALS.items()
+    if method in ari
+)
+tables.show("tree_gains", summarise(leads, "ARI", "method", "name"))
+
+# %% [markdown]
+# ## The verdicts
+#
+# These cells read nothing but the tables above. The second table that they print gives the
+# published figure and the effect in each case.
+#
+# The share of the other columns that a model keeps follows from its VSER and CVR. Its spread does
+# not, so the largest possible one is used. Each case is the mean of all the sparse models.
+
+# %% tags=["verdicts"]
+n = len(study.seeds)
+ari, vser, on_real_data = (tables.estimates(name, n) for name in ("ARI", "VSER", "real_data"))
+models = [method for method in tables["ARI"] if method != "k-means"]
+first, second, third, fourth, fifth, copies = scenarios = list(tables["ARI"]["k-means"])
+
+
+def over_models(table, column):
+    return average(table[model, column] for model in models)
+
+
+def preference(scenario):
+    """Return the share of the informative columns kept, less the share of the others kept."""
+    other = vser["k-means", scenario].value / 100  # k-means keeps them all, so this is its VSER
+    a, b, found = 1 - (1 - other) / other, -1 / other, []
+    for model in models:
+        cvr, errors = (tables[name][model][scenario] for name in ("CVR", "VSER"))
+        mean = a * cvr["mean"] + b * errors["mean"] + 100 * (1 - a)
+        sd = abs(a) * cvr["sd"] + abs(b) * errors["sd"] if n > 1 else None
+        found.append(Estimate.of({"mean": mean, "sd": sd}, n))
+    return average(found)
+
+
+verdicts.add(
+    "Sparse GEMINI keeps informative columns more often than noise",
+    PAPER,
+    {scenario: preference(scenario) for scenario in scenarios if scenario != copies},
+    published="selects relevant variables",
+)
+verdicts.add(
+    "It is competitive with other methods of feature selection",
+    PAPER,
+    {},
+    published="competitive",
+    note="Those methods were not run, and the papers' tables are not at hand",
+)
+for claim, covered in {
+    "With 300 rows in distinct groups, its VSER is under 10": [fourth, fifth],
+    "With only 30 rows, or with overlapping groups, its VSER is under 10": [first, second, third],
+}.items():
+    verdicts.add(claim, OURS, {each: over_models(vser, each) for each in covered}, below=10)
+verdicts.add(
+    "It prefers the informative columns to noisy copies of them", OURS, {copies: preference(copies)}
+)
+verdicts.add(
+    "On the simulated data, its ARI matches that of k-means on all columns",
+    OURS,
+    {each: over_models(ari, each) - ari["k-means", each] for each in scenarios},
+    above=MATCHES,
+)
+verdicts.add(
+    "On real data, its ARI matches that of k-means on all columns",
+    OURS,
+    {
+        column.removesuffix(" ARI"): over_models(on_real_data, column) - baseline
+        for (method, column), baseline in on_real_data.items()
+        if method == "k-means" and column.endswith(" ARI")
+    },
+    above=MATCHES,
+)
+
+gains = tables.estimates("tree_gains", n)
+for claim, whose, method, bar, published in [
+    ("Kauri matches", PAPER, "Kauri", MATCHES, "level, under a linear kernel"),
+    ("Under an rbf kernel, Kauri beats", PAPER, "Kauri, rbf", BEATS, "often, under other kernels"),
+    ("Douglas matches", OURS, "Douglas", MATCHES, ""),
 ]:
-    pairs = {n: (ari[n, method], ari[n, rival]) for n in for_trees if (n, method) in ari}
-    ours, theirs = (quote({name: pair[side] for name, pair in pairs.items()}) for side in (0, 1))
-    claims.add(
-        f"{subject} {verb} k-means followed by a tree, in ARI",
-        source,
-        ours and f"{ours}. The rival: {theirs}",
-        [beats(a, b) if verb == "beats" else not beats(b, a, margin=3) for a, b in pairs.values()],
+    verdicts.add(
+        f"{claim} k-means followed by a tree with as many leaves",
+        whose,
+        {name: gain for (each, name), gain in gains.items() if each == method},
+        above=bar,
+        published=published,
     )
-claims.record()
+verdicts.record(tables)
+
+# %% [markdown]
+# ## Conclusion
+#
+# This describes the published run, at full scale with the default parameters.
+#
+# - **Sparse GEMINI selects relevant columns, as its paper says.** With 300 rows in distinct groups it
+#   finds them almost without error, even among 95 columns of noise. Whether it is competitive with
+#   other methods of feature selection was not tested.
+# - **It has limits, by bars that are ours and not the paper's.** With 30 rows, or with overlapping
+#   groups, it keeps many columns of noise too. It prefers noisy copies of the informative columns to the
+#   originals. On the two real data sets, its few columns give clearly worse clusters than k-means on
+#   all of them.
+# - **Kauri is as good as k-means followed by a tree**, and needs only one step. Under an rbf kernel it
+#   may be slightly better, but these small data sets cannot settle that.
+# - **Douglas gains nothing once its rival may have as many leaves.** It is level or behind on all four
+#   data sets, and its trees are often too large to read at a glance.

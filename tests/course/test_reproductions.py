@@ -5,6 +5,8 @@ import re
 import runpy
 from pathlib import Path
 
+import jupytext
+import matplotlib
 import nbformat
 import pandas as pd
 import pytest
@@ -13,6 +15,7 @@ from infoclust import load_dataset
 from infoclust.cli import main
 from infoclust.course.results import recorded
 from infoclust.course.shelf import SHELF, shipped_names
+from infoclust.studies.peers import installed_peers
 
 DOCS = Path(__file__).parents[2] / "docs"
 NAMES = [name.split("/")[1] for name in shipped_names() if name.startswith("reproductions/")]
@@ -23,40 +26,49 @@ def means(table):
     return cells.map(lambda cell: cell["mean"] if isinstance(cell, dict) else cell)
 
 
-def verdict_on(results, words):
+def verdict_on(results, words, column="verdict"):
     (row,) = (row for claim, row in results["claims"].items() if words in claim)
-    return row["verdict"]
+    return row[column]
+
+
+def effect_of(results, words):
+    return verdict_on(results, words, "effect")
 
 
 def check_generative_clustering(results):
     nmi = means(results["methods"])["reuters8 NMI"]
     assert results["stored_scores"] == {"reuters8": True} and nmi["GC"] > 45
-    assert verdict_on(results, "bag of words") == verdict_on(results, "biased alpha") == "holds"
-    assert verdict_on(results, "GC beats KL") == "does not hold"
-    assert verdict_on(results, "Yahoo") == verdict_on(results, "within 3") == "cannot be tested"
+    assert verdict_on(results, "bag of words") == "holds" and effect_of(results, "biased alpha") > 0
+    assert effect_of(results, "GC beats KL") < 0
+    assert verdict_on(results, "Yahoo") == verdict_on(results, "published") == "cannot be tested"
     by_count = means(results["queries"]).loc["reuters8"]
     assert by_count["3 queries"] + 10 < by_count["30 queries"] < by_count["300 queries"]
     switches = means(results["switches"])["reuters8"]
-    assert switches["as in the paper"] == nmi["GC"] and switches.nunique() >= 4
+    assert switches["as in the paper"] == by_count["300 queries"] and switches.nunique() >= 4
+    varied, fixed = results["switches"]["as in the paper"]["reuters8"], results["methods"]["GC"]
+    assert varied["sd"] > max(0.5, fixed["reuters8 NMI"]["sd"])  # the queries vary too
+    levels = means(results["hierarchy"])
+    assert levels["parts"].tolist()[:2] == [4, 12] and levels["purity"].diff().min() > 0
     assert 60 < means(results["landmarks"]).loc["reuters8", "same cluster"] < 100
-    assert len(results["variants"]) == 3
+    assert means(results["variants"])["reuters8"].nunique() == 5
 
 
 def check_gemini(results):
     ari = means(results["gstm"])
     heavy, geometric = ari["df 1, K 4"], ari.index.str.match("MMD|Wasserstein")
     assert ari.shape == (12, 8) and heavy[geometric].min() > 85 and heavy["k-means"] < 75
-    assert verdict_on(results, "heaviest tails") == "holds"
-    assert verdict_on(results, "leaves some empty") == "holds"
-    assert verdict_on(results, "ARI table") == "cannot be tested"
+    assert verdict_on(results, "Gaussian mixture") != "holds" and effect_of(results, "some empty") > 1
+    assert verdict_on(results, "published ARI") == "cannot be tested"
     moons = means(results["moons"])["K 2 ARI"]
     assert moons["Wasserstein OvO"] > 95 and moons["KL OvA"] < 60
 
 
 def check_sparse_gemini(results):
-    assert verdict_on(results, "distinct groups") == "holds"
-    assert verdict_on(results, "noisy copies") == "does not hold"
-    assert verdict_on(results, "Kauri matches") == "holds"
+    assert verdict_on(results, "more often than noise") == "holds"
+    assert effect_of(results, "distinct groups") < 10 and effect_of(results, "noisy copies") < 0
+    assert effect_of(results, "Kauri matches") > -3
+    leaves = means(results["leaves"])["wine"]
+    assert 3 <= leaves["k-means, then a tree of Douglas's size"] <= leaves["Douglas"]
     assert means(results["ARI"])["5: as 4, 95 noise columns"].min() > 80
     assert means(results["VSER"]).loc["k-means", "5: as 4, 95 noise columns"] == 95
     wine = means(results["real_data"]).drop("k-means")
@@ -72,17 +84,19 @@ def check_consensus(results):
     agreed, accuracy = means(results["agreement"]).loc["LSA-LDA"]
     assert 60 < agreed < 95 and accuracy > 85
     assert views["DocNADE"] > views["TF-IDF"]  # on so few posts, lda2vec's score is down to luck
-    assert (verdict_on(results, "beats TF-IDF") == "holds") == (
-        views["lda2vec"] > views["TF-IDF"] + 0.5
-    )
+    assert effect_of(results, "beat TF-IDF") > 5
+    assert verdict_on(results, "beat TF-IDF") == "inconclusive"  # one seed gives no interval
     assert verdict_on(results, "Fisher") == "cannot be tested"
 
 
 def check_scoreboard(results):
     nmi = means(results["quality"])["reuters8"]
-    assert len(nmi) == 8 and nmi.idxmin() == "TF-IDF + k-means" and nmi["best"] > 80
-    assert nmi.drop(["TF-IDF + k-means", "consensus"]).min() > 65  # LDA needs more stories
-    assert verdict_on(results, "kl beats") == verdict_on(results, "best beats kl") == "holds"
+    assert len(nmi) == 8 + len(installed_peers())
+    assert nmi.drop(installed_peers()).idxmin() == "TF-IDF + k-means" and nmi["best"] > 80
+    assert nmi[["kl", "fast", "MiniLM + k-means", "gemini", "generative"]].min() > 65
+    assert effect_of(results, "kl beats") > 10
+    lead = nmi["best"] - nmi.drop("best").max()
+    assert effect_of(results, "best beats the best other") == pytest.approx(lead, abs=0.01)
     assert list(results["seconds"]) == list(nmi.index)
 
 
@@ -103,16 +117,20 @@ def test_quick_scale(name, tmp_path, monkeypatch):
 
 
 @pytest.mark.lesson
-def test_a_labelled_file_of_your_own(tmp_path, monkeypatch):
+def test_a_labelled_file_and_a_method_of_your_own(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     news = load_dataset("reuters8", classes=["crude", "earn"], n_samples=80, balanced=True)
     pd.DataFrame({"story": news.data, "topic": news.target}).to_excel("mine.xlsx")
-    changes = {"dataset": "mine.xlsx", "label_column": "topic", "methods": "kl", "seeds": "[4, 5]"}
+    Path("mine.py").write_text("def by_turns(texts, k, seed):\n    return [0, 1] * 40\n")
+    changes = {"dataset": "mine.xlsx", "label_column": "topic", "seeds": "[4, 5]"}
+    changes["methods"] = '["kl", "mine.py:by_turns"]'
     typed = [word for pair in changes.items() for word in ("-p", *pair)]
     assert main(["run", "reproductions/scoreboard", *typed]) == 0
     results = json.loads(Path("results/scoreboard.json").read_text())["results"]
     assert results["quality"]["kl"]["mine.xlsx"]["mean"] > 60
     assert verdict_on(results, "kl beats") == "cannot be tested"
+    assert verdict_on(results, "mine.py") == "does not hold" and effect_of(results, "mine.py") < -50
+    assert verdict_on(results, "mine.py", "whose") == "yours"
 
 
 @pytest.mark.lesson
@@ -133,9 +151,35 @@ def test_the_record_is_that_of_the_executed_notebook(name):
     assert record["results"] == recorded(nbformat.read(SHELF / f"reproductions/{name}.ipynb", 4))
 
 
+@pytest.mark.parametrize("name", NAMES)
+def test_the_published_verdicts_follow_from_the_published_tables(name, tmp_path, monkeypatch):
+    """The cells tagged `verdicts` read nothing but tables, so they can run on the record alone."""
+    monkeypatch.chdir(tmp_path)
+    record = json.loads((DOCS / f"records/{name}.json").read_text())
+    cells = jupytext.read(SHELF / f"reproductions/{name}.py").cells
+    first, *rest = (c.source for c in cells if "verdicts" in c.metadata.get("tags", []))
+    scope, results = dict(record["parameters"]), record["results"]
+    derived = {key: results.pop(key) for key in ("claims", "evidence", "headline") if key in results}
+    with matplotlib.rc_context():
+        exec(first, scope)
+    scope["tables"].update(results)
+    exec("\n".join(rest), scope)
+    assert {key: scope["tables"][key] for key in derived} == derived
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_figure_has_alternative_text_and_the_notebook_a_conclusion(name):
+    cells = nbformat.read(SHELF / f"reproductions/{name}.ipynb", 4).cells
+    figures = [o for c in cells for o in c.get("outputs", []) if "image/png" in o.get("data", {})]
+    assert figures and all(figure.metadata["image/png"]["alt"] for figure in figures)
+    assert cells[-1].source.startswith("## Conclusion")
+
+
 def test_the_results_page_is_that_of_the_records():
     page = (DOCS / "results.md").read_text("utf-8")
-    filled = runpy.run_path(str(DOCS / "fill_results.py"))["filled"]
+    script = runpy.run_path(str(DOCS / "fill_results.py"))
+    filled = script["filled"]
+    assert script["picture"]() == (DOCS / "records/scoreboard.png").read_bytes()
     bare = re.sub(r"\n(\|.*\n)+", "", page)  # so a table typed by hand would not come back
     assert filled(page) == page == filled(bare) != bare, "run `make reproduce`"
 

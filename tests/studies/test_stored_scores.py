@@ -1,4 +1,5 @@
 import re
+import shutil
 
 import numpy as np
 import pytest
@@ -28,7 +29,8 @@ def test_random_entries_equal_plain_transformers(name, request):
     data, settings = load_dataset(**stored.origin["load_dataset"]), stored.settings
     assert np.array_equal(stored.target, data.target) and stored.target_names == data.target_names
     assert re.fullmatch("[0-9a-f]{40}", stored.origin["revision"])
-    assert exact_scores(QueryScorer(**SETTINGS), data.data)[1] and settings["n_landmarks"] is None
+    assert exact_scores(QueryScorer(settings["model"], **SETTINGS), data.data)[1]
+    assert settings["n_landmarks"] is None
 
     tokenizer = AutoTokenizer.from_pretrained(settings["model"])
     model = AutoModelForSeq2SeqLM.from_pretrained(settings["model"], dtype=torch.float32)
@@ -84,3 +86,13 @@ def test_a_rebuilt_file_holds_the_live_scores_and_no_text(tmp_path, monkeypatch)
     assert stored.query_ids == scorer.query_ids_ and stored.settings["prompt"] == scorer.prompt
     content = (tmp_path / "reuters8.h5").read_bytes()
     assert not any(text[:30].encode() in content for text in texts)
+
+
+def test_an_update_rebuilds_only_what_is_missing_or_has_another_model(tmp_path, monkeypatch):
+    for name in ("reuters8", "r2"):  # both now hold scores of flan-t5-small
+        shutil.copy(FOLDER / "reuters8.h5", tmp_path / f"{name}.h5")
+    rebuilt = []
+    monkeypatch.setattr(stored_scores, "FOLDER", tmp_path)
+    monkeypatch.setattr(stored_scores, "rebuild", lambda name, cache_dir: rebuilt.append(name))
+    stored_scores.update(tmp_path / "cache")
+    assert rebuilt == ["r2", "r5", "agnews"]

@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 from nbconvert.filters import markdown2html
 
-from infoclust.studies.claims import beats
 from infoclust.studies.tables import markdown, summarise
 
 
@@ -24,15 +23,3 @@ def test_a_name_stays_text(text):
     first, second = re.findall(r"<td[^>]*>(.*?)</td>", page)
     assert html.unescape(re.sub("</?span>", "", first)) == text and second == "1.0"
     assert not re.search(r"\$[^<]*\$", first)
-
-
-def test_noise_seldom_wins_and_a_real_gap_does():
-    a, b = np.random.default_rng(0).normal(60, 3, (2, 400, 10))
-    assert np.mean([beats(x, y) for x, y in zip(a, b, strict=True)]) < 0.06
-    assert np.mean([beats(x + 6, y) for x, y in zip(a, b, strict=True)]) > 0.95
-
-
-@pytest.mark.parametrize("scores", [[], [np.nan]])
-def test_a_missing_score_is_no_verdict(scores):
-    with pytest.raises(ValueError, match="need scores"):
-        beats([1], scores)

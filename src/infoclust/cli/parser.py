@@ -3,7 +3,7 @@
 import argparse
 import csv
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from infoclust import __version__, documents, tables
 from infoclust.documents.questions import QUESTION_MODEL
@@ -27,26 +27,14 @@ def make_parser() -> argparse.ArgumentParser:
     )
 
     run = commands.add_parser("run", help="execute a notebook; write its .ipynb, .html and .json")
-    run.add_argument("notebook", metavar="NOTEBOOK", help="a path, or a name such as 00_tour")
-    run.add_argument(
-        "-p",
-        dest="parameters",
-        nargs=2,
-        action="append",
-        default=[],
-        metavar=("NAME", "VALUE"),
-        help="set one of the notebook's parameters",
+    _add_notebook(run, nargs=2, default=[], help="set one of the notebook's parameters")
+
+    sweep = commands.add_parser(
+        "sweep",
+        help="run a notebook with every combination of some values, and compare the runs",
+        usage="%(prog)s NOTEBOOK -p NAME VALUE... [-p ...] [--out DIR] [--timeout SECONDS]",
     )
-    run.add_argument(
-        "--out", metavar="DIR", type=Path, default=Path("results"), help="default: results"
-    )
-    run.add_argument(
-        "--timeout",
-        metavar="SECONDS",
-        type=int,
-        default=3600,
-        help="the limit for one cell; 0 for none; default: 3600",
-    )
+    _add_notebook(sweep, nargs="+", required=True, help="a parameter, and the values to try")
 
     cluster = commands.add_parser("cluster", help="cluster documents, or the rows of a table")
     _add_file(cluster, "clustered")
@@ -61,6 +49,20 @@ def make_parser() -> argparse.ArgumentParser:
     )
     _add_reading(assign)
     return parser
+
+
+def _add_notebook(command: argparse.ArgumentParser, **parameters: Any) -> None:
+    add = command.add_argument
+    add("notebook", metavar="NOTEBOOK", help="a path, or a name such as 00_tour")
+    add("-p", dest="parameters", action="append", metavar=("NAME", "VALUE"), **parameters)
+    add("--out", metavar="DIR", type=Path, default=Path("results"), help="default: results")
+    add(
+        "--timeout",
+        metavar="SECONDS",
+        type=int,
+        default=3600,
+        help="the limit for one cell; 0 for none; default: 3600",
+    )
 
 
 def _add_file(command: argparse.ArgumentParser, ending: str) -> None:

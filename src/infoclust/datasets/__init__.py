@@ -18,8 +18,18 @@ DATASETS = tuple(CATALOGUE)
 class Dataset:
     """Rows and their classes: row i of `data` belongs to `target_names[target[i]]`.
 
-    `data` is a list of texts, or a float array whose columns are `feature_names`.
-    `description` gives the credit and terms.
+    Attributes
+    ----------
+    data : list of str, or ndarray of shape (n_rows, n_features)
+        The texts, or the numbers.
+    target : ndarray of shape (n_rows,)
+        The number of each row's class.
+    target_names : list of str
+        The name of each class.
+    feature_names : list of str or None
+        The name of each column of numbers; None for texts.
+    description : str
+        What the data is, with its credit and terms.
     """
 
     data: Any = field(repr=False)
@@ -45,10 +55,22 @@ def load_dataset(
 
     Parameters
     ----------
-    classes : keep only the rows of these classes.
-    n_samples : then draw this many rows at random, or shuffle them all if there are fewer.
-    balanced : in that draw, take from the classes in turn for as long as each has rows left.
-    random_state : the seed of that draw.
+    name : str
+        The data set, such as "reuters8". A wrong name raises an error that lists them all.
+    classes : list of str or None, default=None
+        Keep only the rows of these classes.
+    n_samples : int or None, default=None
+        Then draw this many rows at random, or shuffle them all if there are fewer.
+    balanced : bool, default=False
+        In that draw, take from the classes in turn for as long as each has rows left.
+    random_state : int, Generator, RandomState or None, default=0
+        The seed of that draw.
+
+    Returns
+    -------
+    Dataset
+        The rows as `data`, their classes as `target` and `target_names`, and the credit and terms
+        as `description`.
 
     Examples
     --------

@@ -15,6 +15,26 @@ def gstm(
     They lie at `alpha` times (1, 1), (1, -1), (-1, 1) and (-1, -1). The last has `df` degrees of
     freedom, so the lower `df`, the farther its outliers (Ohl et al. 2022).
 
+    Parameters
+    ----------
+    n : int, default=500
+        The number of rows, which the classes share equally.
+    alpha : float, default=5.0
+        Half the side of the square.
+    df : float, default=1.0
+        The degrees of freedom of the Student-t.
+    random_state : int, Generator, RandomState or None, default=None
+        The seed of the draw.
+
+    Returns
+    -------
+    X : ndarray of shape (n, 2)
+        The rows.
+    y : ndarray of shape (n,)
+        The class of each row, from 0 to 3.
+
+    Examples
+    --------
     >>> X, y = gstm(100, random_state=0)
     >>> X.shape, np.bincount(y).tolist()
     ((100, 2), [25, 25, 25, 25])
@@ -34,6 +54,30 @@ def celeux_one(
     """Draw three unit Gaussians with means mu, -mu and 0 in 5 columns, then `p` columns of noise.
 
     From Celeux, Martin-Magniette, Maugis-Rabusseau and Raftery (2014).
+
+    Parameters
+    ----------
+    n : int, default=300
+        The number of rows, which the classes share equally.
+    p : int, default=20
+        The number of columns of noise.
+    mu : float, default=1.7
+        The gap between the means of neighbouring classes, in each informative column.
+    random_state : int, Generator, RandomState or None, default=None
+        The seed of the draw.
+
+    Returns
+    -------
+    X : ndarray of shape (n, 5 + p)
+        The rows.
+    y : ndarray of shape (n,)
+        The class of each row, from 0 to 2.
+
+    Examples
+    --------
+    >>> X, y = celeux_one(30, p=2, random_state=0)
+    >>> X.shape, np.bincount(y).tolist()
+    ((30, 7), [10, 10, 10])
     """
     check_amounts(p=p, mu=mu)
     rng, y = _equal_classes(n, 3, random_state)
@@ -46,6 +90,26 @@ def celeux_two(n: int = 2000, *, random_state: Seed = None) -> tuple[Floats, Int
     """Draw four Gaussians in 2 columns, 9 noisy linear functions of those, and 3 columns of noise.
 
     From the same paper as `celeux_one`.
+
+    Parameters
+    ----------
+    n : int, default=2000
+        The number of rows, which the classes share equally.
+    random_state : int, Generator, RandomState or None, default=None
+        The seed of the draw.
+
+    Returns
+    -------
+    X : ndarray of shape (n, 14)
+        The rows.
+    y : ndarray of shape (n,)
+        The class of each row, from 0 to 3.
+
+    Examples
+    --------
+    >>> X, y = celeux_two(40, random_state=0)
+    >>> X.shape, np.bincount(y).tolist()
+    ((40, 14), [10, 10, 10, 10])
     """
     rng, y = _equal_classes(n, 4, random_state)
     informative = np.array([[0, 0], [4, 0], [0, 2], [4, 2]])[y] + rng.standard_normal((n, 2))

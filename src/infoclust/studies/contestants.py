@@ -1,4 +1,4 @@
-"""The methods on the scoreboard, and how each is run and timed."""
+"""The methods that the reproductions compare, and how each is run and timed."""
 
 import time
 import warnings
@@ -33,6 +33,16 @@ def timed_embeddings(texts: list[str]) -> tuple[Floats, float]:
     return embed(embedder, plain), time.perf_counter() - started
 
 
+def timed_scores(texts: list[str], settings: dict[str, Any]) -> tuple[Floats, float]:
+    """Return a `QueryScorer`'s matrix, and the seconds that it took once its model loaded."""
+    from infoclust.generative.scorer import QueryScorer
+
+    scorer = QueryScorer(**settings)
+    scorer.pooled_states(["Cats purr."])  # loads the model
+    started = time.perf_counter()
+    return scorer.fit_transform(texts), time.perf_counter() - started
+
+
 def timed_labels(
     method: str | OwnMethod,
     texts: list[str],
@@ -42,8 +52,10 @@ def timed_labels(
     question: str | None = None,
 ) -> tuple[Ints, float]:
     """Return a method's labels, and the seconds that they took once its code and model loaded."""
-    with warnings.catch_warnings():  # on some corpora, all or part of a consensus rests on one view
-        warnings.filterwarnings("ignore", "The views agree on no document|View . .* did not vote")
+    with warnings.catch_warnings():  # a method's doubts about its clusters show in its score
+        warnings.filterwarnings("ignore", "The views agree on|View . .* did not vote")
+        warnings.filterwarnings("ignore", "The model's answers")
+        warnings.filterwarnings("ignore", "compatibility_layout was not set")  # UMAP's, since 0.6
         if isinstance(method, str):
             _warm_up(method)
         started = time.perf_counter()

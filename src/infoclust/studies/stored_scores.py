@@ -1,4 +1,4 @@
-"""Exact score matrices that ship with the package; `python -m` this module to rebuild them."""
+"""Exact score matrices that ship with the package; `python -m` this module to update them."""
 
 import hashlib
 import json
@@ -22,7 +22,10 @@ SAMPLES: dict[str, dict[str, Any]] = {
     "r5": {},
     "agnews": {},
 }
-# The paper's procedure, with a smaller model and shorter queries.
+# The model that each file is meant to have. flan-t5-base has the size and architecture of the
+# paper's doc2query. The lessons and the quick scale use reuters8, and so keep the smaller model.
+MODELS = dict.fromkeys(SAMPLES, "google/flan-t5-base") | {"reuters8": "google/flan-t5-small"}
+# The paper's procedure, with fewer and shorter queries.
 SETTINGS: dict[str, Any] = {
     "prompt": "Generate a question about this text: {}",
     "n_queries": 300,
@@ -41,12 +44,21 @@ class StoredScores:
 
     Attributes
     ----------
-    log_probs : (documents, queries), to the nearest 1/32 of a nat.
-    queries, query_ids : each column's text and token ids.
-    target, target_names : each row's class, as in `load_dataset`.
-    settings : the parameters of the `QueryScorer`, its model and prompt among them.
-    origin : the arguments of `load_dataset`, a hash of the texts, the model's revision, the
-        arithmetic used, and the data's credit.
+    log_probs : ndarray of shape (n_documents, n_queries)
+        The scores, to the nearest 1/32 of a nat.
+    queries : list of str
+        The text of each column's query.
+    query_ids : list of lists of int
+        The token ids of each column's query.
+    target : ndarray of shape (n_documents,)
+        The number of each row's class, as in `load_dataset`.
+    target_names : list of str
+        The name of each class.
+    settings : dict
+        The parameters of the `QueryScorer`, its model and prompt among them.
+    origin : dict
+        The arguments of `load_dataset`, a hash of the texts, the model's revision, the arithmetic
+        used, and the data's credit.
     """
 
     log_probs: Floats = field(repr=False)
@@ -59,8 +71,21 @@ class StoredScores:
 
 
 def load_scores(name: str) -> StoredScores:
-    """Return the scores of "r2", "r5", "agnews" or a sample of "reuters8". Nothing is downloaded.
+    """Load a matrix of log p(query | document) that ships with the package. Nothing is downloaded.
 
+    Parameters
+    ----------
+    name : {"reuters8", "r2", "r5", "agnews"}
+        The data set. The first is a sample of 400 stories, and the others are whole.
+
+    Returns
+    -------
+    StoredScores
+        The matrix as `log_probs`, with its `queries`, the classes as `target`, and the scorer's
+        `settings`.
+
+    Examples
+    --------
     >>> load_scores("reuters8").log_probs.shape
     (400, 300)
     """
@@ -88,9 +113,8 @@ def rebuild(name: str, cache_dir: Path | None) -> None:
     """Score a data set with the live model, and replace its file."""
     from infoclust._nn.hub import model_file
     from infoclust.generative.language_model import load_language_model
-    from infoclust.generative.scorer import QueryScorer
 
-    data, scorer = load_dataset(name, **SAMPLES[name]), QueryScorer(**SETTINGS, cache_dir=cache_dir)
+    data, scorer = load_dataset(name, **SAMPLES[name]), _scorer(name, cache_dir)
     steps = np.rint(scorer.fit_transform(data.data) * STEPS_PER_NAT).astype(np.int16)
     model = str(scorer.model)
     about = {
@@ -113,6 +137,23 @@ def rebuild(name: str, cache_dir: Path | None) -> None:
         file["about"] = json.dumps(about)
 
 
+def update(cache_dir: Path) -> None:
+    """Rebuild each file that is missing or has other settings. A stopped run resumes."""
+    for name in SAMPLES:
+        is_there = (FOLDER / f"{name}.h5").exists()
+        if is_there and load_scores(name).settings == _settings(_scorer(name, None)):
+            print(f"{name} is up to date.")
+        else:
+            print(f"Scoring {name} with {MODELS[name]}.", flush=True)
+            rebuild(name, cache_dir)
+
+
+def _scorer(name: str, cache_dir: Path | None) -> Any:
+    from infoclust.generative.scorer import QueryScorer
+
+    return QueryScorer(MODELS[name], **SETTINGS, cache_dir=cache_dir)
+
+
 def _settings(scorer: Any) -> dict[str, Any]:
     return {key: value for key, value in scorer.get_params().items() if key not in _WITHOUT_EFFECT}
 
@@ -124,5 +165,4 @@ def _digest(texts: list[str]) -> str:
 if __name__ == "__main__":
     from infoclust.studies.study import CACHE
 
-    for each in SAMPLES:
-        rebuild(each, CACHE)
+    update(CACHE)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from infoclust.course.results import cell_text, result_bundle
 from infoclust.metrics import clustering_scores
+from infoclust.studies.estimates import Estimate
 
 
 def percent_scores(classes: Any, labels: Any) -> dict[str, float]:
@@ -19,20 +20,6 @@ def spread(values: Any) -> dict[str, float]:
     """Return the mean and the standard deviation; that of a single value is NaN."""
     column = pd.Series(values, dtype=float)
     return {"mean": round(column.mean(), 3), "sd": round(column.std(), 3)}
-
-
-def grouped(runs: Any, keys: list[str], value: str) -> dict[Any, Any]:
-    """Return the `value`s of the runs under each combination of the `keys`."""
-    return dict(list(runs.groupby(keys, sort=False)[value]))
-
-
-def quote(scores: Mapping[Any, Any]) -> str:
-    """Write the `spread` of each named list of scores.
-
-    >>> quote({"r2": [1, 3], ("r5", "GC"): [5]})
-    'r2 2.0 ± 1.4; r5, GC 5.0'
-    """
-    return "; ".join(f"{_joined(key)} {cell_text(spread(each))}" for key, each in scores.items())
 
 
 def summarise(runs: Any, values: str | list[str], rows: Any, columns: Any = None) -> Any:
@@ -52,12 +39,36 @@ def summarise(runs: Any, values: str | list[str], rows: Any, columns: Any = None
     return pd.DataFrame(list(table.values()), index=list(table))
 
 
-def show(name: str, table: Any) -> None:
-    """Display a DataFrame with `name` in its corner, and record it under that name."""
-    from IPython.display import display
+class Tables(dict[str, Any]):
+    """The tables that a notebook has shown, by name and then by row, just as its JSON has them."""
 
-    shown = {"text/markdown": markdown(table.to_dict("index"), name.replace("_", " "))}
-    display(result_bundle({name: table}) | shown, raw=True)
+    def show(self, name: str, table: Any, *, transposed: bool = False) -> None:
+        """Display a table, record it among the notebook's results, and keep it for the verdicts.
+
+        Parameters
+        ----------
+        name : str
+            The name under which it is recorded. It also stands in the table's corner.
+        table : DataFrame or dict of dicts
+            The table, by rows.
+        transposed : bool, default=False
+            Whether to display the rows as columns. The record is the same either way.
+        """
+        from IPython.display import display
+
+        bundle = result_bundle({name: table})
+        (self[name],) = (data[name] for data in bundle.values() if isinstance(data, dict))
+        rows = pd.DataFrame(self[name]).to_dict("index") if transposed else self[name]
+        display(bundle | {"text/markdown": markdown(rows, name.replace("_", " "))}, raw=True)
+
+    def estimates(self, name: str, n: int, *, bootstrap: bool = False) -> dict[Any, Estimate]:
+        """Return each `spread` in a table, which is over `n` runs, by its row and column."""
+        return {
+            (row, column): Estimate.of(cell, n, bootstrap=bootstrap)
+            for row, cells in self[name].items()
+            for column, cell in cells.items()
+            if isinstance(cell, dict)
+        }
 
 
 def markdown(table: Mapping[str, Mapping[str, Any]], corner: str = "") -> str:
