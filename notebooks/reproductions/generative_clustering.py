@@ -466,17 +466,20 @@ START |= {"model": "google/flan-t5-small", "n_queries": n_fewer, "max_query_toke
 CHANGES = {  # the variant that each one starts from, and what it changes
     "small, ten times the queries": (SMALL, {"n_queries": 10 * n_fewer}),
     "small, whole queries": (SMALL, {"max_query_tokens": 64}),
-} | study.pick(
-    {},
-    {
+}
+if study.is_full:
+    KEYWORDS = {"prompt": DEFAULT_PROMPTS[1]}
+    CHANGES |= {
+        "small, asked for keywords": (SMALL, KEYWORDS),
         BASE: (SMALL, {"model": "google/flan-t5-base"}),
-    },
-)
+        "base, asked for a search query": (BASE, {"prompt": "Write a search query for: {}"}),
+        "base, asked for keywords": (BASE, KEYWORDS),
+        DEFAULTS: (BASE, None),
+    }
 variants = {SMALL: START}
 for variant, (parent, change) in CHANGES.items():
-    variants[variant] = (
-        variants[parent] | change if change else {"model": variants[parent]["model"]}
-    )
+    before = variants[parent]
+    variants[variant] = before | change if change else {"model": before["model"]}
 
 sampled, texts, sample_scores, seconds = {}, {}, {}, {}
 for name, data in corpora.items():
@@ -506,14 +509,11 @@ def on_sample(variant, name, draw, resample):
     k, rng = len(set(classes)), np.random.default_rng(draw)
     if resample:
         rows, columns = (rng.integers(size, size=size) for size in scores.shape)
-        scores, classes = (
-            scores[rows][:, slice(None) if variant == SBERT else columns],
-            classes[rows],
-        )
+        scores = scores[rows] if variant == SBERT else scores[rows][:, columns]
+        classes = classes[rows]
     if variant == DEFAULTS:
-        labels = GenerativeClustering(k, scorer="precomputed", random_state=draw).fit_predict(
-            scores
-        )
+        model = GenerativeClustering(k, scorer="precomputed", random_state=draw)
+        labels = model.fit_predict(scores)
     else:
         labels = (k_means if variant == SBERT else gc)(scores, k, draw)
     return percent_scores(classes, labels)["NMI"]

@@ -48,7 +48,7 @@ def is_seq2seq(name):
     ("name", "backend"),
     [
         ("google/flan-t5-small", T5Backend),  # gated, with a head of its own
-        ("google-t5/t5-small", T5Backend),  # as doc2query: tied head, rescaled output
+        ("google-t5/t5-small", T5Backend),  # a tied head, rescaled output
         ("HuggingFaceTB/SmolLM2-135M-Instruct", GeneralBackend),
         ("bart", GeneralBackend),
         ("llama", GeneralBackend),
