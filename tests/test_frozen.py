@@ -71,6 +71,11 @@ def test_an_old_categorical_model_still_refuses_other_rows():
         load("gemini_categorical").predict(TABLE[::-1])
 
 
+def test_a_categorical_model_with_the_newer_fingerprint_knows_its_rows():
+    model = joblib.load(FOLDER.with_name("fe253e7") / "gemini_categorical.joblib")
+    assert model.predict(TABLE).tolist() == model.labels_.tolist()
+
+
 def test_a_counter_counts_as_it_did():
     assert load("counter").transform(NEW).toarray().tolist() == EXPECTED["counter"]["counts"]
 

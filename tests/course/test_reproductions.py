@@ -57,7 +57,9 @@ def check_gemini(results):
     ari = means(results["gstm"])
     heavy, geometric = ari["df 1, K 4"], ari.index.str.match("MMD|Wasserstein")
     assert ari.shape == (12, 8) and heavy[geometric].min() > 85 and heavy["k-means"] < 75
-    assert verdict_on(results, "Gaussian mixture") != "holds" and effect_of(results, "some empty") > 1
+    assert (
+        verdict_on(results, "Gaussian mixture") != "holds" and effect_of(results, "some empty") > 1
+    )
     assert verdict_on(results, "published ARI") == "cannot be tested"
     moons = means(results["moons"])["K 2 ARI"]
     assert moons["Wasserstein OvO"] > 95 and moons["KL OvA"] < 60
@@ -159,7 +161,9 @@ def test_the_published_verdicts_follow_from_the_published_tables(name, tmp_path,
     cells = jupytext.read(SHELF / f"reproductions/{name}.py").cells
     first, *rest = (c.source for c in cells if "verdicts" in c.metadata.get("tags", []))
     scope, results = dict(record["parameters"]), record["results"]
-    derived = {key: results.pop(key) for key in ("claims", "evidence", "headline") if key in results}
+    derived = {
+        key: results.pop(key) for key in ("claims", "evidence", "headline") if key in results
+    }
     with matplotlib.rc_context():
         exec(first, scope)
     scope["tables"].update(results)

@@ -27,7 +27,7 @@ def copy_course(folder: str | Path, *, student: bool = False) -> tuple[list[str]
         pages[page] = Path(folder, "docs", page.relative_to(DOCS))
     for page, copy in pages.items():
         if not copy.exists():
-            _write(copy, page.read_text("utf-8"))
+            _write(copy, page.read_bytes())
 
     copied, kept = [], []
     for name in shipped_names():
@@ -37,19 +37,19 @@ def copy_course(folder: str | Path, *, student: bool = False) -> tuple[list[str]
             continue
         for file in pair:
             source = SHELF / file
-            _write(Path(folder, file), _unsolved(source) if student else source.read_text("utf-8"))
+            _write(Path(folder, file), _unsolved(source) if student else source.read_bytes())
         copied.append(name)
     return copied, kept
 
 
-def _unsolved(source: Path) -> str:
+def _unsolved(source: Path) -> bytes:
     notebook = jupytext.read(source)
     notebook.cells = [cell for cell in notebook.cells if not is_solution(cell)]
-    return str(jupytext.writes(notebook, {".py": "py:percent", ".ipynb": "ipynb"}[source.suffix]))
+    kind = {".py": "py:percent", ".ipynb": "ipynb"}[source.suffix]
+    return str(jupytext.writes(notebook, kind)).encode()
 
 
-def _write(copy: Path, text: str) -> None:
+def _write(copy: Path, content: bytes) -> None:
     """Write a file, with its links mended for the place of the manual in a copy."""
     copy.parent.mkdir(parents=True, exist_ok=True)
-    text = text.replace("../docs/", "docs/").replace("](../notebooks/", "](../")
-    copy.write_text(text, "utf-8", newline="\n")
+    copy.write_bytes(content.replace(b"../docs/", b"docs/").replace(b"](../notebooks/", b"](../"))

@@ -10,8 +10,15 @@ _MEDIA_TYPE = "application/vnd.infoclust.results+json"
 def record(**results: Any) -> None:
     """Store named results in the notebook; `infoclust run` gathers them into its JSON file.
 
-    A result is a number, a string, an array, a pandas object, or a list or dict of those.
-    A DataFrame is stored by rows. NaN and infinity are stored as null.
+    Parameters
+    ----------
+    **results : number, str, array, pandas object, or a list or dict of those
+        The results, by name. A DataFrame is stored by rows. NaN and infinity are stored as null.
+
+    Examples
+    --------
+    >>> record(nmi=0.72, sizes=[120, 80])  # doctest: +ELLIPSIS
+    {...'Recorded: nmi, sizes'}
     """
     from IPython.display import display
 
