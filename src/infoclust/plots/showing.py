@@ -13,7 +13,10 @@ from infoclust.course import in_batch_run
 def show(description: str) -> None:
     """Do as `plt.show` does, and store `description` for readers who cannot see the figure."""
     figure, shell = plt.gcf(), get_ipython()
-    formats, metadata = shell.display_formatter.format(figure) if shell else ({}, {})
+    formats: dict[str, Any] = {}
+    metadata: dict[str, Any] = {}
+    if shell:
+        formats, metadata = shell.display_formatter.format(figure)
     if "image/png" not in formats:  # a script, or a backend that draws in a window
         plt.show()
         return

@@ -57,6 +57,8 @@ def without_outliers(labels: Any, embeddings: Floats) -> Ints:
     labels = np.asarray(labels)
     clusters = np.unique(labels[labels >= 0])
     if not clusters.size:
-        return np.zeros_like(labels)
+        return np.zeros(len(labels), dtype=int)
     means = normalize([embeddings[labels == t].mean(0) for t in clusters])
-    return np.where(labels < 0, clusters[(embeddings @ means.T).argmax(1)], labels)
+    nearest: Ints = clusters[(embeddings @ means.T).argmax(1)]
+    nearest[labels >= 0] = labels[labels >= 0]
+    return nearest
