@@ -332,6 +332,7 @@ verdicts.record(tables)
 # ## Conclusion
 #
 # This describes the published run, at full scale with the default parameters.
+# [Results](../../docs/results.md#where-these-figures-come-from) says when each experiment was run.
 #
 # - **The method improves on its views for newsgroup posts, and hardly at all for the telephone calls**,
 #   where the views are already very good.

@@ -464,6 +464,7 @@ verdicts.record(tables)
 # ## Conclusion
 #
 # This describes the published run, at full scale with the default parameters.
+# [Results](../../docs/results.md#where-these-figures-come-from) says when each experiment was run.
 #
 # - **The paper's results reproduce.** Most cells of its main table come out within 5 points. The one
 #   that clearly does not is explained by this package's blurred transport. The geometric GEMINIs beat

@@ -373,6 +373,7 @@ verdicts.record(tables)
 # ## Conclusion
 #
 # This describes the published run, at full scale with the default parameters.
+# [Results](../../docs/results.md#where-these-figures-come-from) says when each experiment was run.
 #
 # - **Sparse GEMINI selects relevant columns, as its paper says.** With 300 rows in distinct groups it
 #   finds them almost without error, even among 95 columns of noise. Whether it is competitive with
