@@ -39,7 +39,7 @@ def test_a_lesson_has_each_kind_of_exercise_with_its_solution_and_a_self_test(na
     assert text.partition("## Test yourself")[2].count("<summary>Answer") >= 3
 
 
-@pytest.mark.parametrize(("name", "following"), pairwise(LESSONS))
+@pytest.mark.parametrize(("name", "following"), [*pairwise(LESSONS)])
 def test_a_lesson_ends_with_a_link_to_the_next(name, following):
     last = jupytext.read(SHELF / f"{name}.py").cells[-1].source
     assert last.startswith("## Next") and f"]({following}.ipynb)" in last

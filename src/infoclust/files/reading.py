@@ -66,8 +66,8 @@ def read_table(
     Raises
     ------
     ValueError
-        If the file is damaged, too large or ambiguous. The message names the option of `infoclust
-        cluster` that settles an ambiguity: `--header-row 3` there is `header_row=3` here.
+        If the file is damaged, too large or ambiguous. The message names the command's option
+        that settles an ambiguity: `--header-row 3` there is `header_row=3` here.
 
     Warns
     -----
