@@ -113,7 +113,8 @@ verdicts = Verdicts(study)
 #   than pretrained models do.
 # - Seconds run from texts to labels, with the models loaded, and are those of the fastest seed. They
 #   include the embedding for every method that needs it. The published run used **one core of a shared
-#   machine**, an AMD EPYC with bfloat16 (Zen 5), while other programs ran. Read a factor of two as noise.
+#   machine**, an AMD EPYC with AVX2 and no bfloat16, while other programs ran on the other core. Read a
+#   factor of two as noise.
 
 # %%
 logging.getLogger("infoclust").setLevel("ERROR")  # or it announces each corpus's languages
@@ -263,17 +264,19 @@ verdicts.record(tables)
 #
 # - **For topics in English, `"best"` has the highest NMI on most corpora**, and takes about as long as
 #   the other methods that embed the texts, because the embedding is most of the work. It was tuned on
-#   nearly all of these corpora. It loses to BERTopic on reuters8, and to several methods on r5.
+#   nearly all of these corpora. It loses to BERTopic on reuters8, to EVoC on r2, and to several
+#   methods on r5.
 # - **Without a model, `"kl"` and `"fast"` clearly beat TF-IDF with k-means.** They are more than ten
 #   times as fast as an embedding and about ten points worse. On the short sentences of sib, in any
 #   language, they are far worse.
-# - **The slow methods do not clearly repay their time.** `"generative"` has the highest mean on its
-#   board only because of r2, and takes ten times as long as `"best"`. `"consensus"` is no better
+# - **The slow methods do not clearly repay their time.** `"generative"` is level with `"best"` on its
+#   board only because of r2, and takes over ten times as long. `"consensus"` is no better
 #   than `"kl"` on so few documents.
 # - **In other languages, the methods that embed the texts lie close together.** The lead of `"best"`
 #   over the next one is within the noise.
 # - **A question finds what an embedding ignores:** sentiment, emotion, the kind of answer and the
 #   language. It is worse than an embedding where the classes are topics, and no method finds the
 #   style. These tasks differ so much that the verdict on their mean is inconclusive.
-# - **BERTopic's lowest scores come from finding too few clusters**, most often on the smaller samples.
-#   It is built for larger corpora, and to choose the number itself.
+# - **This setting does not suit BERTopic.** It often finds too few clusters, above all on the smaller
+#   samples, and like UMAP with k-means it fails on r2. It is built for larger corpora, and to choose the
+#   number itself.
