@@ -1,6 +1,7 @@
 """A sweep's two files: every result in one CSV, and a page that puts the runs side by side."""
 
 import json
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -27,7 +28,9 @@ def write_csv(runs: Sequence[Run], path: Path) -> None:
             lines.append([*start, "error", "", "", run.error, None])
         for place, cell in _cells(run).items():
             lines.append([*start, *place, *(cell.values() if _is_spread(cell) else (cell, None))])
-    write_table(pd.DataFrame(lines, columns=["run", *names, *_COLUMNS], dtype=object), path)
+    with warnings.catch_warnings():  # any interval such as "-1 to 4" would raise this notice
+        warnings.filterwarnings("ignore", "Cells that start like a formula")
+        write_table(pd.DataFrame(lines, columns=["run", *names, *_COLUMNS], dtype=object), path)
 
 
 def write_page(runs: Sequence[Run], notebook: str, path: Path) -> None:
