@@ -637,3 +637,22 @@ for claim, pair in {
     cases = {name: gain for (each, name), gain in on_samples.items() if each == pair}
     verdicts.add(f"On samples, {claim}", OURS, cases)
 verdicts.record(tables)
+
+# %% [markdown]
+# ## Conclusion
+#
+# This describes the published run, at full scale with the default parameters.
+#
+# - **The method's central idea holds.** The biased weights give clearly better clusters than the
+#   unbiased ones on every corpus, and the model's probabilities beat its own hidden states. The paper's
+#   proposal may add about a point, and clipping makes no visible difference with queries this short.
+# - **The paper's figures are not reached, and are not refuted either.** With flan-t5-small, GC is 9 to
+#   23 points below them. It beats SBERT and KL clustering on r2, and loses to both on r5 and agnews.
+# - **No single change closes the gap.** On samples, ten times the queries gain about five points, the
+#   larger model about two, and longer queries nothing. The prompt moves the score most, by up to about
+#   twenty points, but in different directions on different corpora. The samples are small, so none of
+#   these mean gains is certain. What we could not vary is doc2query's training to write search queries.
+# - **This package's own defaults come closest.** They pool several prompts, and with flan-t5-base they
+#   come within about two points of the published figure on r2, and within about seven on the others.
+#   That is on samples, with defaults that were tuned on these corpora, and is not the paper's procedure.
+# - **Recursive clustering costs little.** Its parts are nearly as pure as those of one flat clustering.
