@@ -113,8 +113,8 @@ def test_quick_scale(name, tmp_path, monkeypatch):
 
     # The table is drawn first and filled last.
     cells = nbformat.read(f"results/{name}.ipynb", 4).cells
-    shown = [o.get("data", {}).get("text/markdown") for c in cells for o in c.get("outputs", [])]
-    opening = next(filter(None, shown))
+    (first,) = (cell for cell in cells if "= Verdicts(study)" in cell.source)
+    opening = first.outputs[-1].data["text/markdown"]
     assert "Quick scale" in opening and all(claim in opening for claim in results["claims"])
 
 
