@@ -25,7 +25,7 @@
 # infoclust run reproductions/generative_clustering -p scale full -p alpha 0.5 -p dataset mine.csv
 # ```
 #
-# The quick scale takes under a minute, on 400 Reuters stories, and leaves out the larger models.
+# The quick scale takes a minute or two, on 400 Reuters stories, and leaves out the larger models.
 #
 # | Parameter | What it changes |
 # |:--|:--|
