@@ -11,8 +11,7 @@ def main(arguments: Namespace) -> None:
     source = find_notebook(arguments.notebook)
     from infoclust.course.runner import run_notebook
 
-    timeout = arguments.timeout if arguments.timeout > 0 else None
-    report = run_notebook(source, dict(arguments.parameters), arguments.out, timeout)
+    report = run_notebook(source, dict(arguments.parameters), arguments.out, arguments.timeout)
     for name, value in report["results"].items():
         print(_describe(name, value))
     page = arguments.out / f"{source.stem}.html"

@@ -18,7 +18,7 @@ def main(arguments: Namespace) -> None:
         settings = ", ".join(f"{name} = {value}" for name, value in run.typed.items())
         print(f"Run {run.number} of {len(runs)}: {settings}", flush=True)
         if is_new := not run.report:
-            run.execute(source, arguments.timeout if arguments.timeout > 0 else None)
+            run.execute(source, arguments.timeout)
         print(f"  failed: {run.error}" if run.error else "  done" if is_new else "  done earlier")
         if is_new or run is runs[-1]:
             write_csv(runs, table)

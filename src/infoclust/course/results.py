@@ -31,13 +31,18 @@ def result_bundle(results: dict[str, Any]) -> dict[str, Any]:
     return {_MEDIA_TYPE: values, "text/plain": f"Recorded: {', '.join(results)}"}
 
 
+def is_spread(value: Any) -> bool:
+    """Say whether a recorded value is a mean with its standard deviation."""
+    return isinstance(value, dict) and list(value) == ["mean", "sd"]
+
+
 def cell_text(value: Any) -> str:
     """Write one cell of a table: a number with one decimal, a {"mean", "sd"} with both.
 
     >>> [cell_text(value) for value in (1.26, {"mean": 5.0, "sd": 0.31}, None, "yes", {"a": 1})]
     ['1.3', '5.0 ± 0.3', '', 'yes', "{'a': 1}"]
     """
-    if isinstance(value, dict) and list(value) == ["mean", "sd"]:
+    if is_spread(value):
         return " ± ".join(filter(None, map(cell_text, value.values())))
     if isinstance(value, float):
         return f"{value:z.1f}" if math.isfinite(value) else ""

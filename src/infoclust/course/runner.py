@@ -52,8 +52,8 @@ def run_notebook(
 ) -> dict[str, Any]:
     """Run `source` with the parameters `typed`, write its three files in `out`, return the JSON.
 
-    `timeout` limits each cell, in seconds. A run that fails writes NAME.failed.ipynb alone, so
-    the files of an earlier run stay whole.
+    `timeout` limits each cell, in seconds; None or 0 sets no limit. A run that fails writes
+    NAME.failed.ipynb alone, so the files of an earlier run stay whole.
     """
     if out.resolve() == source.parent.resolve():
         raise ValueError(f"The results would replace the notebook in {out}: choose another --out.")
@@ -96,7 +96,7 @@ def _execute(notebook: Any, overrides: dict[str, Any], timeout: int | None, fail
                 overrides,
                 kernel_name="python3",
                 language="python",
-                execution_timeout=timeout,
+                execution_timeout=timeout if timeout and timeout > 0 else None,
                 coalesce_streams=True,
                 kernel_manager_class=_OwnKernel,
                 config=Config(KernelManager={"transport_encryption": "auto"}),

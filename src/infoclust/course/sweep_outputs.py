@@ -11,7 +11,7 @@ import jinja2
 import pandas as pd
 
 from infoclust._utils.atomic import replacing
-from infoclust.course.results import cell_text
+from infoclust.course.results import cell_text, is_spread
 from infoclust.course.sweep import Run
 from infoclust.files.writing import write_table
 
@@ -27,7 +27,7 @@ def write_csv(runs: Sequence[Run], path: Path) -> None:
         if run.error:
             lines.append([*start, "error", "", "", run.error, None])
         for place, cell in _cells(run).items():
-            lines.append([*start, *place, *(cell.values() if _is_spread(cell) else (cell, None))])
+            lines.append([*start, *place, *(cell.values() if is_spread(cell) else (cell, None))])
     with warnings.catch_warnings():  # any interval such as "-1 to 4" would raise this notice
         warnings.filterwarnings("ignore", "Cells that start like a formula")
         write_table(pd.DataFrame(lines, columns=["run", *names, *_COLUMNS], dtype=object), path)
@@ -57,7 +57,7 @@ def _cells(run: Run) -> dict[tuple[str, ...], Any]:
     """Return each value that a run recorded, by its result, row and column."""
 
     def walk(value: Any, place: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Any]]:
-        if isinstance(value, dict) and len(place) < 3 and not (place and _is_spread(value)):
+        if isinstance(value, dict) and len(place) < 3 and not (place and is_spread(value)):
             for key, item in value.items():
                 yield from walk(item, (*place, key))
         else:
@@ -96,13 +96,9 @@ def _comparisons(runs: Sequence[Run]) -> dict[str, list[Mapping[str, Any]]]:
     return tables
 
 
-def _is_spread(value: Any) -> bool:
-    return isinstance(value, dict) and list(value) == ["mean", "sd"]
-
-
 def _text(value: Any) -> str:
     """Unlike a table of scores in per cent, a notebook's numbers may be of any size."""
-    if _is_spread(value):
+    if is_spread(value):
         return cell_text(value)
     if isinstance(value, dict | list):
         return json.dumps(value, ensure_ascii=False)
