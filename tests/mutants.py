@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[1]
 # The fault -> the file, its right and wrong text, and the unit tests and lesson that must notice.
 FAULTS = {
     "none": ("kl/batch", "def batch_run", "def batch_run", "kl", "01"),  # the control
-    "kl-sign": ("kl/sequential", "(total_word, -1.0)", "(total_word, 1.0)", "kl", "01"),
+    "kl-sign": ("kl/sequential", "totals[x], -one)", "totals[x], one)", "kl", "01"),
     "kl-no-normalising": ("kl/clustering", 'normalize(rows, "l1", copy=False)', "rows", "kl", "01"),
     "kl-farthest": ("kl/batch", "labels, costs.argmin(1)", "labels, costs.argmax(1)", "kl", "01"),
     "gc-no-proposal": ("generative/weights", "(log_probs - log_phi)", "log_probs", "gc", "02"),

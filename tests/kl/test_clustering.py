@@ -51,6 +51,21 @@ def test_fast_logarithm():
     np.testing.assert_allclose([_xlogx(x) for x in values], expected, rtol=1e-12)
 
 
+def test_fast_logarithm_in_float32():
+    values = np.r_[0, 1, np.random.default_rng(0).random(200), np.logspace(-30, 0, 200)]
+    exact = values.astype(np.float32).astype(float)
+    expected = exact * np.log(np.where(exact > 0, exact, 1))
+    np.testing.assert_allclose([_xlogx(np.float32(x)) for x in exact], expected, rtol=1e-6)
+
+
+def test_clusters_too_faint_for_float32_are_found():
+    rng, classes = np.random.default_rng(0), np.arange(300) % 3
+    rows = 1 + 1e-3 * (np.eye(3, 12)[classes] + 0.1 * rng.normal(size=(300, 12)))
+    model = KLClustering(3, random_state=0).fit(rows)
+    assert len(set(zip(classes, model.labels_, strict=True))) == 3
+    assert model.n_iter_ < 20
+
+
 @solvers
 @seeds
 def test_finds_planted_topics_and_reports_their_information(solver, seed):

@@ -1,10 +1,11 @@
 """The estimator around the two solvers."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Self
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import effective_n_jobs
 from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClusterMixin
@@ -39,7 +40,7 @@ from infoclust.kl.sequential import cheapest_merge, sequential_run
 SOLVERS = ("sequential", "batch")
 
 # Restarts are compared once a pass moves no more than this share; the winner then runs to the end.
-_RESTART_TOLERANCE = 0.01
+_RESTART_TOLERANCE = 0.05
 # More rows take more passes too. So beyond this many, restarts see a sample, and the winner stops
 # at this share.
 _RESTART_ROWS, _TOLERANCE = 30_000, 0.001
@@ -304,9 +305,8 @@ class KLClustering(ClusterMixin, BaseEstimator):
 
         # Dense products use the threads of the BLAS already.
         worth_threads = not isinstance(joint, np.ndarray) and joint.nnz * k > 50_000
-        runs = Parallel(n_jobs=self.n_jobs if worth_threads else 1, prefer="threads")(
-            delayed(run)(child) for child in rng.spawn(self.n_init)
-        )
+        with ThreadPoolExecutor(effective_n_jobs(self.n_jobs) if worth_threads else 1) as pool:
+            runs = list(pool.map(run, rng.spawn(self.n_init)))
         _, labels, steps = max(runs, key=lambda result: round(result[0], 12))
         return labels, steps
 

@@ -6,7 +6,7 @@
 import numba
 import numpy as np
 from scipy import sparse
-from scipy.special import entr, rel_entr
+from scipy.special import entr
 
 from infoclust._utils.types import Floats, Ints, Matrix, Sparse
 
@@ -51,12 +51,23 @@ def mutual_information(table: Floats) -> float:
     >>> round(mutual_information(np.array([[0.5, 0.0], [0.0, 0.5]])), 4)  # log 2
     0.6931
     """
-    return max(0.0, float(rel_entr(table, np.outer(table.sum(1), table.sum(0))).sum()))
+    return max(0.0, float(_information(table, table.sum(1), table.sum(0))))
+
+
+@numba.njit(nogil=True, cache=True)
+def _information(table: Floats, clusters: Floats, words: Floats) -> float:
+    total = 0.0
+    for t in range(len(clusters)):
+        for y in range(len(words)):
+            if table[t, y] > 0:
+                total += table[t, y] * np.log(table[t, y] / clusters[t] / words[y])
+    return total
 
 
 def cross_entropy(rows: Matrix, centers: Floats) -> Floats:
     """Return -sum_y rows[x, y] log centers[t, y]: KL[row || centre] plus the row's entropy."""
-    return np.asarray(rows @ -np.log(np.maximum(centers, FLOOR)).T)
+    logs = np.maximum(centers.T, FLOOR, order="C")
+    return np.asarray(-(rows @ np.log(logs, out=logs)))
 
 
 def row_entropies(rows: Matrix) -> Floats:

@@ -10,11 +10,16 @@ f(b) is kept in a table, so a row costs one logarithm per word and cluster.
 
 import numba
 import numpy as np
+from numpy.typing import DTypeLike
 
 from infoclust._utils.types import Floats, Ints, Sparse
 from infoclust.kl.information import cluster_joint, csr_parts
 
 _compiled = numba.njit(nogil=True, cache=True, fastmath={"contract"}, error_model="numpy")
+
+# Passes are in float32, which is over twice as fast, until one moves only this share of the rows.
+_FLOAT32_TOLERANCE = 0.002
+_VECTOR_BYTES = 32  # in one of AVX2's registers
 
 
 def sequential_run(
@@ -29,43 +34,69 @@ def sequential_run(
 
     No cluster is ever emptied. Returns the new labels and the number of passes.
     """
-    labels = labels.astype(np.int64)
-    rows, table = _rows(joint), _table(cluster_joint(joint, labels, n_clusters))
-    for step in range(1, max_iter + 1):  # noqa: B007 - the last value is returned
-        sizes = np.bincount(labels, minlength=n_clusters)
-        if _sweep(*rows, table, rng.permutation(len(labels)), labels, sizes) <= tol * len(labels):
+    labels, n, passes = labels.astype(np.int64), len(labels), 0
+    sizes = np.bincount(labels, minlength=n_clusters)
+    for dtype, share in (np.float32, max(tol, _FLOAT32_TOLERANCE)), (np.float64, tol):
+        rows, table = _rows(joint, dtype), _table(cluster_joint(joint, labels, n_clusters), dtype)
+        moved = np.inf
+        while passes < max_iter and moved > share * n:
+            moved = _sweep(*rows, table, rng.permutation(n), labels, sizes)
+            passes += 1
+        if share == tol:
             break
-    return labels, step
+    return labels, passes
 
 
 def cheapest_merge(joint: Sparse, clusters: Floats) -> Ints:
     """Return for each row of the CSR `joint` the row of p(t, y) that it joins at least loss."""
-    labels = np.full(joint.shape[0], -1, dtype=np.int64)
-    _sweep(*_rows(joint), _table(clusters), np.arange(len(labels)), labels, labels[:0])
+    labels, sizes = np.full(joint.shape[0], -1, np.int64), np.zeros(len(clusters), np.int64)
+    _sweep(*_rows(joint, float), _table(clusters, float), np.arange(len(labels)), labels, sizes)
     return labels
 
 
-def _rows(joint: Sparse) -> tuple[Ints, Ints, Floats, Floats]:
+def _rows(joint: Sparse, dtype: DTypeLike) -> tuple[Ints, Ints, Floats, Floats]:
     """Return the rows as `_sweep` takes them: the parts of the CSR array, and their totals."""
-    return *csr_parts(joint), joint.sum(1)
+    starts, words, masses = csr_parts(joint)
+    return starts, words, masses.astype(dtype, copy=False), joint.sum(1).astype(dtype)
 
 
-def _table(clusters: Floats) -> Floats:
-    """Lay out b and f(b) as (words + 1, 2, clusters), the totals being the last word."""
-    sums = np.vstack([clusters.T, clusters.sum(1)])
-    logs = np.log(sums, out=np.zeros_like(sums), where=sums > 0)
-    return np.ascontiguousarray(np.stack([sums, sums * logs], axis=1))
+def _table(clusters: Floats, dtype: DTypeLike) -> Floats:
+    """Lay out b and f(b) as (words + 1, 2, clusters), the totals being the last word.
+
+    The last axis is padded to fill whole vector registers.
+    """
+    (k, n_words), lanes = clusters.shape, _VECTOR_BYTES // np.dtype(dtype).itemsize
+    table = np.zeros((n_words + 1, 2, k + -k % lanes), dtype)
+    table[:-1, 0, :k], table[-1, 0, :k] = clusters.T, clusters.sum(1)
+    _tabulate_xlogx(table)
+    return table
+
+
+@_compiled
+def _tabulate_xlogx(table: Floats) -> None:
+    for y in range(len(table)):
+        for t in range(table.shape[2]):
+            table[y, 1, t] = _xlogx(table[y, 0, t])
 
 
 @_compiled
 def _xlogx(x: float) -> float:
-    """Return x log x to 13 digits, in arithmetic that the compiler can vectorise.
+    """Return x log x to 13 digits, or 6 in float32, in arithmetic that the compiler can vectorise.
 
     A call to the C library's log is not vectorised, and would take most of the solver's time.
-    Here x = 2^e m with m near 1, and log m = 2 artanh(s) with s = (m - 1) / (m + 1).
+    Here x = 2^e m with m near 1, and log m = 2 artanh(s) with s = (m - 1) / (m + 1). The
+    hexadecimal constants are the bits of sqrt(1/2).
     """
+    if isinstance(x, np.float32):
+        f, i = np.float32, np.int32  # without these casts, numba would widen every value
+        bits = f(x).view(i)
+        e = i(i(bits - 0x3F3504F3) >> 23)
+        m = i(bits - i(e << 23)).view(f)
+        s = (m - f(1)) / (m + f(1))
+        z = s * s
+        return x * (f(e) * f(0.6931472) + s * (f(2) + z * (f(2 / 3) + z * (f(0.4) + z * f(2 / 7)))))
     bits = np.float64(x).view(np.int64)
-    e = (bits - 0x3FE6A09E667F3BCD) >> 52  # the constant is sqrt(1/2)
+    e = (bits - 0x3FE6A09E667F3BCD) >> 52
     m = np.int64(bits - (e << 52)).view(np.float64)
     s = (m - 1) / (m + 1)
     z = s * s
@@ -92,36 +123,25 @@ def _sweep(
     A row labelled -1 belongs to no cluster: it gets its label and changes nothing else.
     Unsigned indices spare numba its check for negative ones, which would stop vectorisation.
     """
-    k, total_word = table.shape[2], np.uint32(len(table) - 1)
-    block = max(1, 2048 // k)  # words handled together, so that `merged` stays in the cache
-    merged = np.empty(block * k)
-    gains = np.empty(k)
-    moved = 0
+    width, total_word, moved = table.shape[2], np.uint32(len(table) - 1), 0
+    gains, signs = np.empty(width, table.dtype), np.empty(width, table.dtype)
+    zero, one, rounding = table.dtype.type(0), table.dtype.type(1), np.finfo(table.dtype).eps
     for x in order:
         old, first, end = labels[x], starts[x], starts[x + 1]
         if old >= 0 and sizes[old] == 1:
             continue
-        gains[:] = 0.0
-        for low in range(first, end + 1, block):
-            high = min(low + block, end + 1)
-            for i in range(low, high):
-                y, mass = (words[i], masses[i]) if i < end else (total_word, totals[x])
-                at = np.uint64((i - low) * k)
-                for t in range(k):
-                    merged[at + np.uint64(t)] = table[y, 0, t] + mass
-                if old >= 0:  # its own cluster holds it already: take it out instead
-                    merged[at + np.uint64(old)] = max(table[y, 0, old] - mass, 0.0)
-            for i in range((high - low) * k):
-                merged[i] = _xlogx(merged[i])
-            for i in range(low, high):
-                y, sign = (words[i], 1.0) if i < end else (total_word, -1.0)
-                at = np.uint64((i - low) * k)
-                for t in range(k):
-                    gains[t] += sign * (merged[at + np.uint64(t)] - table[y, 1, t])
+        gains[:], signs[:] = 0, 1
+        if old >= 0:  # its own cluster holds it already: take it out instead
+            signs[old] = -1
+        for i in range(first, end + 1):
+            y, mass, sign = (words[i], masses[i], one) if i < end else (total_word, totals[x], -one)
+            for t in range(width):
+                merged = max(table[y, 0, t] + signs[t] * mass, zero)
+                gains[t] += sign * (_xlogx(merged) - table[y, 1, t])
         if old >= 0:  # a tie, up to rounding, keeps the row where it is
-            gains[old] = 1e-10 * totals[x] - gains[old]
+            gains[old] = max(1e-10 * totals[x], rounding) - gains[old]
         new = 0
-        for t in range(k):
+        for t in range(len(sizes)):
             if gains[t] > gains[new]:
                 new = t
         labels[x] = new
@@ -131,7 +151,7 @@ def _sweep(
             sizes[new] += 1
             for i in range(first, end + 1):
                 y, mass = (words[i], masses[i]) if i < end else (total_word, totals[x])
-                table[y, 0, old] = max(table[y, 0, old] - mass, 0.0)
+                table[y, 0, old] = max(table[y, 0, old] - mass, zero)
                 table[y, 0, new] += mass
                 table[y, 1, old] = _xlogx(table[y, 0, old])
                 table[y, 1, new] = _xlogx(table[y, 0, new])
