@@ -13,7 +13,7 @@ from infoclust.gemini import objectives
 from infoclust.gemini.affinity import Affinity, nystroem_basis
 from infoclust.gemini.columns import moments
 from infoclust.gemini.objectives import Distance
-from infoclust.gemini.rows import Positions, standardise
+from infoclust.gemini.rows import Batch, Positions, read_once, standardise
 from infoclust.gemini.transport import EntropicWasserstein, exact_wasserstein
 
 MAX_EXACT_ROWS = 10_000
@@ -32,6 +32,10 @@ class Geometry:
     def on_batch(self, rows: Positions, like: Tensor) -> Distance:
         """Return the distance to train with, for tensors of the type and device of `like`."""
         raise NotImplementedError
+
+    def for_training(self, like: Tensor) -> Callable[[Positions], Distance]:
+        """Return `on_batch` for a run in which each row will be in many batches."""
+        return partial(self.on_batch, like=like)
 
     def coordinates(self) -> Floats | None:
         """Return the rows as points for k-means, or None if the data's own columns will do."""
@@ -74,8 +78,14 @@ class LinearMMD(Geometry):
         self.unit = float(np.sqrt(columns.var_.sum())) or 1.0
 
     def on_batch(self, rows: Positions, like: Tensor) -> Distance:
-        features = standardise(self.X[rows], self.center, 1 / self.unit, like)
-        return objectives.mmd_from_features(features)
+        return objectives.mmd_from_features(self._scaled(rows, like))
+
+    def for_training(self, like: Tensor) -> Callable[[Positions], Distance]:
+        read = read_once(partial(self._scaled, like=like), self.X.shape[0])
+        return lambda rows: objectives.mmd_from_features(read(rows))
+
+    def _scaled(self, rows: Positions, like: Tensor) -> Batch:
+        return standardise(self.X[rows], self.center, 1 / self.unit, like)
 
 
 class KernelMMD(Geometry):

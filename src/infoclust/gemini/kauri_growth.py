@@ -122,11 +122,8 @@ class Growth:
                 scans.add_head_sums(columns, leaf.rows, strip, part.start, head_sums)
                 to_leaf[part] = strip.sum(1)
 
-        is_last = np.diff(columns, append=-1) != 0
-        lengths = np.diff(np.flatnonzero(is_last), prepend=-1)
-        counts = np.arange(1, len(columns) + 1) - np.repeat(lengths.cumsum() - lengths, lengths)
-        allowed = is_last | (np.diff(leaf.values, append=0) != 0)  # never between equal values
-        allowed &= (counts >= self.min_samples_leaf) & (counts <= n - self.min_samples_leaf)
+        fewest = int(self.min_samples_leaf)
+        allowed = scans.allowed_cuts(columns, leaf.values, fewest, n - fewest)
         if self.max_features < (d := self.X.shape[1]):
             usable = np.unique(columns[allowed] % d)
             drawn = usable[sample_rows(len(usable), self.max_features, self.rng)]
@@ -144,10 +141,12 @@ def _entries(X: Matrix) -> tuple[Ints, Ints, Floats]:
         above = sparse.hstack([X, -X]).maximum(0).tocoo()
         above.eliminate_zeros()
         order = np.lexsort((-above.data, above.col))
-        columns, rows, values = above.col[order], above.row[order], above.data[order]
-    else:
-        order = np.argsort(np.ascontiguousarray(-X.T))
-        ranked = np.take_along_axis(X.T, order, 1)
-        above = ranked > ranked[:, -1:]
-        columns, rows, values = np.nonzero(above)[0], order[above], ranked[above]
-    return columns.astype(np.int32), rows.astype(np.int32), values
+        columns, rows = (part[order].astype(np.int32) for part in (above.col, above.row))
+        return columns, rows, above.data[order]
+    counts = (X > X.min(0)).sum(0)
+    rows, values = np.empty(counts.sum(), np.int32), np.empty(counts.sum())
+    for j, end in enumerate(counts.cumsum()):  # one at a time, since sorting makes three copies
+        part, own = slice(end - counts[j], end), X[:, j].copy()
+        rows[part] = np.argsort(-own)[: counts[j]]
+        values[part] = own[rows[part]]
+    return np.repeat(np.arange(X.shape[1], dtype=np.int32), counts), rows, values

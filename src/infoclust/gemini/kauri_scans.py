@@ -15,6 +15,19 @@ type Cut = tuple[float, int, int, int]  # see `best_cut`
 STAY = -1  # as a destination: the part keeps the leaf's cluster
 
 
+@njit(cache=True, nogil=True)
+def allowed_cuts(columns: Ints, values: Floats, fewest: int, most: int) -> Bools:
+    """Mark the entries that end a head of a permitted size, and that no equal value follows."""
+    allowed, count = np.empty(len(columns), np.bool_), 0
+    for e in range(len(columns)):
+        count += 1
+        is_last = e + 1 == len(columns) or columns[e + 1] != columns[e]
+        allowed[e] = fewest <= count <= most and (is_last or values[e + 1] != values[e])
+        if is_last:
+            count = 0
+    return allowed
+
+
 @njit(cache=True, nogil=True, fastmath=True)
 def linear_head_sums(columns: Ints, rows: Ints, X: Floats) -> Floats:
     """Return S(head) at each entry under the linear kernel: the squared length of a running sum."""

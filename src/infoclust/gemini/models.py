@@ -4,6 +4,7 @@ Every restart is a slice of the same parameters, so that one call to torch serve
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import torch
@@ -15,7 +16,7 @@ from infoclust._utils.arrays import sample_rows
 from infoclust._utils.types import Floats, Ints, Matrix
 from infoclust.gemini.affinity import Pairwise, evaluate, nystroem_basis
 from infoclust.gemini.columns import moments, offsets, shifted
-from infoclust.gemini.rows import Batch, Positions, standardise
+from infoclust.gemini.rows import Batch, Positions, Reader, read_once, standardise
 from infoclust.gemini.starts import Initializer
 
 LANDMARKS = 500
@@ -30,6 +31,10 @@ class Model(nn.Module):
     def read(self, X: Matrix, rows: Positions) -> Batch:
         """Turn those rows of the data into the input of `forward`."""
         raise NotImplementedError
+
+    def reader(self, X: Matrix) -> Reader:
+        """Return `read` for one data set, whose rows will be asked for many times."""
+        return partial(self.read, X)
 
     def keep(self, restart: int) -> None:
         """Drop the other restarts."""
@@ -78,6 +83,10 @@ class Network(Model):
 
     def read(self, X: Matrix, rows: Positions) -> Batch:
         return standardise(X[rows], self.center, self.factor, self.like()).T
+
+    def reader(self, X: Matrix) -> Reader:
+        read = read_once(lambda rows: self.read(X, rows).T, X.shape[0])
+        return lambda rows: read(rows).T
 
     def forward(self, x: Batch) -> Tensor:
         logits: Tensor = (self.weight @ x).add(self.bias, alpha=_BIAS)

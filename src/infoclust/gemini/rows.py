@@ -1,12 +1,14 @@
 """The data, dense or sparse: checking it, and handing it to torch."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
 from scipy import sparse
 from sklearn.base import BaseEstimator
+from sklearn.utils import gen_batches
 from sklearn.utils.validation import validate_data
 from torch import Tensor
 
@@ -16,6 +18,9 @@ from infoclust.gemini.columns import offsets, shifted
 
 type Positions = Ints | slice  # of some rows
 type Batch = Tensor | ShiftedSparse  # rows as torch gets them
+type Reader = Callable[[Positions], Batch]
+
+_MOST_KEPT = 2**27  # numbers, which are half a gigabyte
 
 
 def check_rows(estimator: BaseEstimator, X: MatrixLike, reset: bool) -> Matrix:
@@ -62,6 +67,23 @@ def standardise(X: Matrix, center: Floats, factor: Floats | float, like: Tensor)
     shift = torch.from_numpy((center - origin) * factor).to(like)
     scaled = sparse.csr_array(shifted(X, origin) * factor).astype(shift.cpu().numpy().dtype)
     return ShiftedSparse(scaled, torch.ones(X.shape[0]).to(like), shift)
+
+
+def read_once(read: Reader, n_rows: int) -> Reader:
+    """Return a reader that looks its rows up in one tensor, if they are dense and fit into one."""
+    first = read(slice(1))
+    if not isinstance(first, Tensor) or n_rows * first.shape[1] > _MOST_KEPT:
+        return read
+    kept = first.new_empty(n_rows, first.shape[1])
+    for part in gen_batches(n_rows, 2000):
+        kept[part] = cast(Tensor, read(part))
+
+    def look_up(rows: Positions) -> Tensor:
+        if isinstance(rows, slice):
+            return kept[rows]
+        return kept.index_select(0, torch.from_numpy(rows).to(kept.device))
+
+    return look_up
 
 
 @dataclass(frozen=True)

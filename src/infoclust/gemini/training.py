@@ -69,6 +69,10 @@ class Training:
     rng: np.random.Generator
     penalty: Callable[[Tensor], Tensor] | None = None
 
+    def __post_init__(self) -> None:
+        self._read = self.model.reader(self.X)
+        self._distance = self.geometry.for_training(self.model.like())
+
     def run(self, optimizer: Optimizer, max_iter: int, tol: float | None, patience: int) -> Floats:
         """Train until `patience` steps gain little; return the GEMINI by (epoch, restart)."""
         patience = max(patience // self.n_batches, 2 if self.n_batches < 20 else 1)  # in epochs
@@ -122,7 +126,7 @@ class Training:
         return self._prepare(EVERY)
 
     def _prepare(self, rows: Positions) -> tuple[Batch, Distance]:
-        return self.model.read(self.X, rows), self.geometry.on_batch(rows, self.model.like())
+        return self._read(rows), self._distance(rows)
 
 
 def _has_stalled(totals: list[Floats], patience: int, small: float) -> bool:
