@@ -1,4 +1,4 @@
-# The libraries from conda-forge. Afterwards, `pip install .` adds the package and the rest.
+# The libraries from conda-forge. Afterwards, `pip install ".[course]"` adds the package and the rest.
 name: infoclust
 channels:
   - conda-forge
@@ -27,6 +27,7 @@ dependencies:
   - regex
   - scikit-learn>=1.6
   - scipy>=1.15
+  - seaborn-base
   - threadpoolctl
   - tqdm
   - xlsxwriter

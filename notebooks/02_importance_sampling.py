@@ -37,7 +37,8 @@ import sys
 repository = ""  # the course's website fills in this address
 if importlib.util.find_spec("infoclust") is None:
     repository = repository or input("Paste the address of the course's repository: ")
-    subprocess.check_call([sys.executable, "-m", "pip", "install", "--quiet", f"git+{repository}"])
+    package = f"infoclust[course] @ git+{repository}"
+    subprocess.check_call([sys.executable, "-m", "pip", "install", "--quiet", package])
     importlib.invalidate_caches()
 
 # %% tags=["parameters"]
@@ -50,6 +51,7 @@ import itertools
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from scipy.special import logsumexp, softmax
 
 from infoclust import GenerativeClustering, clustering_scores, load_scores, plots, record
@@ -383,14 +385,14 @@ for _ in range(10):
         size = np.median(w.sum(axis=1) ** 2 / (w**2).sum(axis=1))
         nmi = clustering_scores(stored.target, model.labels_)["NMI"]
         rows.append({"alpha": alpha, "effective sample size": size, "NMI": nmi})
-real = pd.DataFrame(rows).groupby("alpha")
+runs = pd.DataFrame(rows)
 
 # %% jupyter={"source_hidden": true}
 # This cell draws the means over the subsets, with their standard deviations.
 fig, axes = plt.subplots(1, 2, figsize=(9, 3))
 for ax, measure in zip(axes, ["effective sample size", "NMI"], strict=True):
-    ax.errorbar(alphas, real[measure].mean(), real[measure].std(), marker="o", capsize=3)
-    ax.set(xlabel="α", ylabel=measure, xticks=alphas, ylim=0)
+    sns.lineplot(runs, x="alpha", y=measure, errorbar="sd", err_style="bars", marker="o", ax=ax)
+    ax.set(xlabel="α", xticks=alphas, ylim=0)
 fig.suptitle("Mean and standard deviation over ten subsets of the queries", size=11)
 plots.show(
     "Two line charts against alpha. The effective sample size falls steeply as alpha rises. The "
@@ -560,7 +562,7 @@ record(
     deviation=trials.pivot(index="J", columns="alpha", values="standard deviation"),
     wrong=wrong,
     by_proposal=by_proposal,
-    real=real.mean().assign(deviation=real["NMI"].std()),
+    real=runs.groupby("alpha").mean().assign(deviation=runs.groupby("alpha")["NMI"].std()),
 )
 
 # %% [markdown] jp-MarkdownHeadingCollapsed=true tags=["solution"]

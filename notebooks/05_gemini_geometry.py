@@ -36,7 +36,8 @@ import sys
 repository = ""  # the course's website fills in this address
 if importlib.util.find_spec("infoclust") is None:
     repository = repository or input("Paste the address of the course's repository: ")
-    subprocess.check_call([sys.executable, "-m", "pip", "install", "--quiet", f"git+{repository}"])
+    package = f"infoclust[course] @ git+{repository}"
+    subprocess.check_call([sys.executable, "-m", "pip", "install", "--quiet", package])
     importlib.invalidate_caches()
 
 # %% tags=["parameters"]
@@ -47,6 +48,7 @@ n_images = 600  # handwritten digits in each sample
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 import torch
 from scipy.sparse.csgraph import shortest_path
 from sklearn.cluster import KMeans
@@ -468,12 +470,8 @@ runs = pd.DataFrame(rows, columns=["method", "clusters allowed", "clusters used"
 # This cell draws the mean and the range of the five runs.
 axes = plt.subplots(1, 2, figsize=(10, 3.3))[1]
 for ax, measure in zip(axes, ["clusters used", "ARI"], strict=True):
-    for name, own in runs.groupby("method", sort=False):
-        summary = own.groupby("clusters allowed")[measure].agg(["min", "mean", "max"])
-        (line,) = ax.plot(summary["mean"], marker="o", label=name)
-        band = {"color": line.get_color(), "alpha": 0.15, "linewidth": 0}
-        ax.fill_between(summary.index, summary["min"], summary["max"], **band)
-    ax.set(xlabel="clusters allowed", ylabel=measure)
+    lines = {"hue": "method", "style": "method", "markers": True, "legend": ax is axes[0]}
+    sns.lineplot(runs, x="clusters allowed", y=measure, errorbar=("pi", 100), ax=ax, **lines)
 axes[0].axhline(10, color="0.4", linestyle=":", label="true classes")
 axes[0].legend()
 plots.show(

@@ -53,7 +53,8 @@ import sys
 repository = ""  # the course's website fills in this address
 if importlib.util.find_spec("infoclust") is None:
     repository = repository or input("Paste the address of the course's repository: ")
-    subprocess.check_call([sys.executable, "-m", "pip", "install", "--quiet", f"git+{repository}"])
+    package = f"infoclust[course] @ git+{repository}"
+    subprocess.check_call([sys.executable, "-m", "pip", "install", "--quiet", package])
     importlib.invalidate_caches()
 
 # %% tags=["parameters"]

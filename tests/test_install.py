@@ -77,5 +77,6 @@ def test_an_environment_of_an_earlier_python_is_left_alone(install, tmp_path):
 
 def test_the_course_needs_neither_peer_that_is_compiled():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    needed = " ".join(project["dependencies"] + project["optional-dependencies"]["lab"])
+    extras = project["optional-dependencies"]
+    needed = " ".join(project["dependencies"] + extras["course"] + extras["lab"])
     assert "gemclus" not in needed and "sib-clustering" not in needed

@@ -23,7 +23,8 @@ def test_names_are_drawn_as_they_are():
     for ax in (table, groups, bars, costs):
         ax.figure.canvas.draw()  # raises if a name is read as TeX
     assert [text.get_text() for text in groups.get_legend().get_texts()] == NAMES
-    assert {(t.get_position(), t.get_text()) for t in table.texts} == {((0, 1), "2"), ((1, 0), "1")}
+    counts = {t.get_position(): t.get_text() for t in table.texts if t.get_text()}
+    assert counts == {(0.5, 1.5): "2", (1.5, 0.5): "1"}
 
 
 def test_the_trade_off_steps_through_the_best_so_far():

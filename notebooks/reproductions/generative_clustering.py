@@ -64,6 +64,7 @@ from dataclasses import replace
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import seaborn as sns
 import transformers
 from sklearn.base import clone
 from sklearn.cluster import KMeans

@@ -19,7 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             if isinstance(value, Path):  # not every shell expands ~
                 setattr(arguments, name, value.expanduser())
         import_module(f"{__name__}.{arguments.command}").main(arguments)
-    except (MemoryError, OSError, RuntimeError, ValueError) as error:
+    except (MemoryError, ModuleNotFoundError, OSError, RuntimeError, ValueError) as error:
         print(f"infoclust: {' '.join(str(error).split()) or 'Out of memory.'}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 
+from infoclust._utils.extras import require_course
 from infoclust.course.results import cell_text
 from infoclust.course.shelf import find_notebook
 
@@ -9,6 +10,7 @@ from infoclust.course.shelf import find_notebook
 def main(arguments: Namespace) -> None:
     """Find the notebook before loading papermill, so that a wrong name is refused at once."""
     source = find_notebook(arguments.notebook)
+    require_course("Running a notebook")
     from infoclust.course.runner import run_notebook
 
     report = run_notebook(source, dict(arguments.parameters), arguments.out, arguments.timeout)

@@ -2,12 +2,14 @@
 
 from argparse import Namespace
 
+from infoclust._utils.extras import require_course
 from infoclust.course.shelf import find_notebook
 
 
 def main(arguments: Namespace) -> None:
     """Write the CSV and the page again after each run, so that a stopped sweep leaves both."""
     source, values = find_notebook(arguments.notebook), _values(arguments.parameters)
+    require_course("Running a notebook")
     from infoclust.course.sweep import plan_sweep
     from infoclust.course.sweep_outputs import write_csv, write_page
 

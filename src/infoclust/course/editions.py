@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-import jupytext
-
+from infoclust._utils.extras import require_course
 from infoclust.course.shelf import SHELF, shipped_names
 
 DOCS = SHELF.with_name("docs")
@@ -22,6 +21,8 @@ def copy_course(folder: str | Path, *, student: bool = False) -> tuple[list[str]
     overwritten. If either file of a pair exists the pair is left alone, because Jupytext would let
     a fresh twin replace the reader's edits.
     """
+    if student:
+        require_course("The students' edition", "jupytext")
     pages = {page: Path(folder, page.name) for page in SHELF.glob("*.md")}
     for page in [*DOCS.glob("*.md"), *DOCS.glob("records/*")]:
         pages[page] = Path(folder, "docs", page.relative_to(DOCS))
@@ -43,6 +44,8 @@ def copy_course(folder: str | Path, *, student: bool = False) -> tuple[list[str]
 
 
 def _unsolved(source: Path) -> bytes:
+    import jupytext
+
     notebook = jupytext.read(source)
     notebook.cells = [cell for cell in notebook.cells if not is_solution(cell)]
     kind = {".py": "py:percent", ".ipynb": "ipynb"}[source.suffix]

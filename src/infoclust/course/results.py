@@ -4,6 +4,8 @@ import json
 import math
 from typing import Any
 
+from infoclust._utils.extras import require_course
+
 _MEDIA_TYPE = "application/vnd.infoclust.results+json"
 
 
@@ -20,6 +22,7 @@ def record(**results: Any) -> None:
     >>> record(nmi=0.72, sizes=[120, 80])  # doctest: +ELLIPSIS
     {...'Recorded: nmi, sizes'}
     """
+    require_course("Recording results", "IPython")
     from IPython.display import display
 
     display(result_bundle(results), raw=True)

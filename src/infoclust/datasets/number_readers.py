@@ -2,18 +2,21 @@
 
 from typing import Any
 
-import h5py
 import numpy as np
 import pandas as pd
 import sklearn.datasets
 from scipy.io import arff
 
+from infoclust._utils.extras import require_course
 from infoclust.datasets.sources import fetch
 
 type Rows = tuple[pd.DataFrame, Any]
 
 
 def usps() -> Rows:
+    require_course("Reading usps", "h5py")
+    import h5py
+
     with h5py.File(fetch("usps/usps.h5")) as file:
         pixels, digits = (
             np.concatenate([file["train"][key], file["test"][key]]) for key in ("data", "target")

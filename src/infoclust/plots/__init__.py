@@ -1,5 +1,10 @@
 """One plot style for the course, and the pictures that several lessons share."""
 
+from infoclust._utils.extras import require_course
+
+require_course("infoclust.plots", "IPython", "seaborn")
+
+# ruff: noqa: E402
 from infoclust.plots.charts import (
     plot_contingency,
     plot_groups,

@@ -5,6 +5,7 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
+import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator
 from numpy.typing import ArrayLike
@@ -73,14 +74,12 @@ def plot_contingency(
     table = np.zeros((clusters.max() + 1, len(class_names)), dtype=int)
     np.add.at(table, (clusters, np.asarray(classes)), 1)
     shares = table / np.maximum(table.sum(1, keepdims=True), 1)
-    ax.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
-    for row, column in zip(*np.nonzero(table), strict=True):
-        color = "white" if shares[row, column] > 0.55 else "black"
-        ax.text(column, row, table[row, column], ha="center", va="center", color=color, size=9)
+    counts = {"annot": np.where(table > 0, table.astype(str), ""), "annot_kws": {"size": 9}}
+    sns.heatmap(shares, vmin=0, vmax=1, cmap="Blues", cbar=False, fmt="", ax=ax, **counts)
     rows = [str(t) for t in range(len(table))] if cluster_names is None else cluster_names
     slant: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"}
-    ax.set_xticks(range(len(class_names)), class_names, parse_math=False, **slant)
-    ax.set_yticks(range(len(table)), rows, parse_math=False)
+    ax.set_xticks(np.arange(len(class_names)) + 0.5, class_names, parse_math=False, **slant)
+    ax.set_yticks(np.arange(len(table)) + 0.5, rows, parse_math=False, rotation=0)
     ax.set(xlabel="true class", ylabel="cluster")
     return ax
 

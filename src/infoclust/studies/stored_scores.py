@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import h5py
 import numpy as np
 
 from infoclust._utils.atomic import replacing
+from infoclust._utils.extras import require_course
 from infoclust._utils.types import Floats, Ints
 from infoclust._utils.validation import check_choice
 from infoclust.datasets import load_dataset
@@ -90,7 +90,7 @@ def load_scores(name: str) -> StoredScores:
     (400, 300)
     """
     check_choice("name", name, SAMPLES)
-    with h5py.File(FOLDER / f"{name}.h5") as file:
+    with _open(FOLDER / f"{name}.h5") as file:
         log_probs = (file["steps"][:].T / STEPS_PER_NAT).astype(np.float32, order="C")
         return StoredScores(log_probs, target=file["target"][:], **json.loads(file["about"][()]))
 
@@ -102,7 +102,7 @@ def exact_scores(scorer: Any, texts: list[str]) -> tuple[Floats, bool]:
     """
     wanted = _settings(scorer), _digest(texts)
     for name in SAMPLES:
-        with h5py.File(FOLDER / f"{name}.h5") as file:
+        with _open(FOLDER / f"{name}.h5") as file:
             about = json.loads(file["about"][()])
         if (about["settings"], about["origin"]["texts_sha256"]) == wanted:
             return load_scores(name).log_probs, True
@@ -131,7 +131,7 @@ def rebuild(name: str, cache_dir: Path | None) -> None:
         },
     }
     packing = {"compression": "gzip", "compression_opts": 9, "shuffle": True}
-    with replacing(FOLDER / f"{name}.h5") as unfinished, h5py.File(unfinished, "w") as file:
+    with replacing(FOLDER / f"{name}.h5") as unfinished, _open(unfinished, "w") as file:
         file.create_dataset("steps", data=steps.T, chunks=steps.T.shape, **packing)
         file.create_dataset("target", data=data.target, **packing)
         file["about"] = json.dumps(about)
@@ -146,6 +146,13 @@ def update(cache_dir: Path) -> None:
         else:
             print(f"Scoring {name} with {MODELS[name]}.", flush=True)
             rebuild(name, cache_dir)
+
+
+def _open(path: Path, mode: str = "r") -> Any:
+    require_course("A file of stored scores", "h5py")
+    import h5py
+
+    return h5py.File(path, mode)
 
 
 def _scorer(name: str, cache_dir: Path | None) -> Any:
