@@ -17,10 +17,10 @@ run: .venv/installed  ## execute the tour, print its scores, write its HTML
 	@$(BIN)/infoclust run 00_tour
 
 lab: .venv/installed  ## open the course in JupyterLab
-	$(BIN)/jupyter lab notebooks/00_tour.ipynb
+	binder/start $(BIN)/jupyter lab notebooks/00_tour.ipynb
 
 test: .venv/installed-dev  ## unit tests, doctests, every lesson, and the reproductions at quick scale
-	$(BIN)/pytest $(PARALLEL)
+	binder/start $(BIN)/pytest $(PARALLEL)
 
 unit: .venv/installed-dev  ## the same without the notebooks
 	$(BIN)/pytest $(PARALLEL) -m "not lesson"
@@ -51,6 +51,7 @@ mutants: .venv/installed-dev  ## break each method, and see the tests fail
 bench: .venv/installed-dev  ## each method beside its peer; ONLY="kl scorer" picks some
 	$(INSTALL) --editable ".[bench]"
 	$(BIN)/python -m benchmarks $(ONLY)
+	$(BIN)/python docs/fill_results.py
 
 notebooks: .venv/installed  ## execute the .py sources again into their .ipynb twins
 	for name in $(LESSONS); do \

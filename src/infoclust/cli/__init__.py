@@ -7,11 +7,13 @@ from importlib import import_module
 from pathlib import Path
 
 from infoclust.cli.parser import make_parser
+from infoclust.cli.spinning import shorten_waits
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line; return the exit status."""
     arguments = make_parser().parse_args(argv)
+    shorten_waits()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that it cannot show is no failure
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
