@@ -11,7 +11,8 @@ import pytest
 import xlsxwriter
 from pyarrow import parquet
 
-from infoclust import read_table
+from infoclust import WordCounter, cluster_documents, find_texts, read_table
+from infoclust._utils.validation import MAX_CHARACTERS
 from infoclust.files import limits
 
 # Beyond what the imports took, the process may have 1 GB. Each file below would need 2 GB or more.
@@ -80,3 +81,13 @@ def test_an_ordinary_parquet_file_passes(tmp_path, encoding):
     options = {"use_dictionary": not encoding, "column_encoding": encoding, "row_group_size": 2}
     parquet.write_table(pa.table(columns), tmp_path / "a.parquet", **options)
     assert read_table(tmp_path / "a.parquet").iloc[0].tolist() == ["a", ["x"], {"a": "b"}]
+
+
+def test_a_document_past_the_limit_is_refused_by_its_row_or_position():
+    texts = ["a cat naps", "a " * (MAX_CHARACTERS // 2) + "b"]
+    with pytest.raises(ValueError, match=r"row 2 .* 10,000,001 characters"):
+        find_texts(pd.DataFrame({"text": texts}))
+    for call in (WordCounter().fit, lambda texts: cluster_documents(texts, 2)):
+        with pytest.raises(ValueError, match=r"position 1 .* limit is 10,000,000"):
+            call(texts)
+    assert len(find_texts(pd.DataFrame({"text": [texts[1][:-1]]}))[0]) == MAX_CHARACTERS

@@ -25,6 +25,8 @@ _NOT_NUMBERS = {
 }
 _noted: ContextVar[list[str]] = ContextVar("noted")
 
+MAX_CHARACTERS = 10_000_000  # in one document; a very long novel has a third as many
+
 
 def check_texts(texts: Iterable[str]) -> list[str]:
     """Return `texts` as a list of strings, in order, or say which item is not one.
@@ -47,7 +49,17 @@ def check_texts(texts: Iterable[str]) -> list[str]:
                 f"The document at position {position} is {text!r:.40}, not a string. "
                 "Drop or fill it."
             )
+        if len(text) > MAX_CHARACTERS:
+            raise ValueError(too_long(text, f"The document at position {position}"))
     return [str(text) for text in documents]
+
+
+def too_long(text: str, subject: str) -> str:
+    """Return the message for a text of over `MAX_CHARACTERS`."""
+    return (
+        f"{subject} has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. "
+        "Split it into several documents, or keep only its beginning."
+    )
 
 
 def check_not_texts(X: object, advice: str) -> None:

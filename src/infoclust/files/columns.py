@@ -6,11 +6,12 @@ from typing import Protocol
 import pandas as pd
 
 from infoclust._utils.types import Floats, Ints
+from infoclust._utils.validation import MAX_CHARACTERS, too_long
 from infoclust.files.cells import is_blank, names_texts
 from infoclust.files.extra_rows import announce_extra_rows, find_extra_rows
 
 _ADDED = ("cluster", "cluster_name", "cluster_confidence")
-_SAMPLE_CELLS = 2000
+_SAMPLE_CELLS, _SAMPLE_CHARACTERS = 2000, 1_000_000
 
 
 class Clustering(Protocol):
@@ -48,7 +49,8 @@ def find_texts(
     Raises
     ------
     ValueError
-        If the column does not exist, or is not named and not evident.
+        If the column does not exist, is not named and not evident, or holds a text of over ten
+        million characters.
 
     Examples
     --------
@@ -60,6 +62,9 @@ def find_texts(
         texts = _as_texts(table.iloc[:, _evident_column(table.reset_index(drop=True).drop(extra))])
     else:
         texts = _as_texts(table.iloc[:, named_column(table, text_column)])
+    for row, text in enumerate(texts, 1):
+        if len(text) > MAX_CHARACTERS:
+            raise ValueError(too_long(text, f"The text in row {row} of the data"))
     announce_extra_rows(extra, texts)
     texts.iloc[extra] = ""
     texts.attrs = table.attrs
@@ -128,7 +133,7 @@ def _amount_of_text(cells: list[str]) -> int:
 
     So neither ids and links nor a few repeated categories are taken for documents.
     """
-    texts = {cell.strip() for cell in cells}
+    texts = {cell[:_SAMPLE_CHARACTERS].strip() for cell in cells}
     return sum(sum(map(str.isalpha, text)) * (20 if _has_words(text) else 1) for text in texts)
 
 
