@@ -44,12 +44,11 @@ def _assign_file(arguments: Namespace, caveats: list[str]) -> None:
     except ModelNotAtHandError as error:
         raise ValueError(f"{error} The option is --embedder.") from error
     announce_documents(texts, [out])
-    corpus = assignment.read(result, texts.tolist(), None)
-    vectors = None
-    if corpus.texts and corpus.vectorizer.embedder is not None:  # once, for both calls below
-        vectors = corpus.expand(corpus.embeddings, 0)
-    rows = result.assign(texts, embeddings=vectors)
-    themes = result.new_themes(texts, embeddings=vectors)
+    documents = texts.tolist()
+    corpus = assignment.read(result, documents, None)
+    labels, confidence = assignment.assigned(result, corpus)
+    rows = assignment.as_table(result, corpus, labels, confidence)
+    themes = assignment.themes_of_unassigned(result, documents, corpus, labels, None)
 
     n_blank = int(np.sum(corpus.inverse_indices == UNASSIGNED))
     notes = _notes(len(rows), int(np.sum(rows["cluster"] == UNASSIGNED)) - n_blank, n_blank, themes)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from infoclust._migrations import earlier_space
@@ -53,19 +54,31 @@ def assigned(result: Description, corpus: Corpus) -> tuple[Ints, Floats]:
     return labels, confidence * (labels != UNASSIGNED)
 
 
+def as_table(result: Description, corpus: Corpus, labels: Ints, confidence: Floats) -> pd.DataFrame:
+    """Return what `assigned` found, with a row for each of the caller's texts."""
+    labels, confidence = corpus.expand(labels), corpus.expand(confidence, 0)
+    columns = {"cluster": labels, "name": result._names_of(labels), "confidence": confidence}
+    return pd.DataFrame(columns)
+
+
 def new_themes(
     result: Description, texts: Iterable[str | None], embeddings: ArrayLike | None
 ) -> "DocumentClusters | None":
     """Do the work of `DocumentClusters.new_themes`."""
-    from infoclust.documents.recipes import cluster_prepared
-
     documents = check_documents(texts)
     corpus = read(result, documents, embeddings)
     labels, _ = assigned(result, corpus)
-    flagged, (rows,) = (
-        corpus.rows(np.flatnonzero(labels < 0)),
-        np.nonzero(corpus.expand(labels) < 0),
-    )
+    return themes_of_unassigned(result, documents, corpus, labels, Origin.marked_on(texts))
+
+
+def themes_of_unassigned(
+    result: Description, documents: list[str], corpus: Corpus, labels: Ints, origin: Origin | None
+) -> "DocumentClusters | None":
+    """Cluster those `documents` to whose rows of `corpus` the function `assigned` gave -1."""
+    from infoclust.documents.recipes import cluster_prepared
+
+    flagged = corpus.rows(np.flatnonzero(labels < 0))
+    rows = np.flatnonzero(corpus.expand(labels) < 0)
     old, space = corpus.vectorizer, result._space
     if space is None or len(flagged.texts) < _FEWEST_FOR_THEMES:
         return None
@@ -78,8 +91,8 @@ def new_themes(
     vectors = None if by_words else flagged.expand(flagged.embeddings, 0)[rows]
     own = Corpus.fit(cleaned, 0, getattr(old.counter, "stop_words_", "auto"), vectors)
     own.vectorizer.embedder = None if by_words else old.embedder
-    origin = Origin.marked_on(texts) or PRIVATE
-    prepared = Prepared([documents[row] for row in rows], result.boilerplate, own, origin)
+    unassigned = [documents[row] for row in rows]
+    prepared = Prepared(unassigned, result.boilerplate, own, origin or PRIVATE)
     candidates = [k for k in CANDIDATES if k * _THEME_SIZE <= n_read]
     return cluster_prepared(prepared, "auto" if candidates else 1, method, None, candidates)
 

@@ -168,10 +168,8 @@ class DocumentClusters(Description):
             is a Series, its index is kept.
         """
         corpus = assignment.read(self, check_documents(texts), embeddings)
-        labels, confidence = assignment.assigned(self, corpus)
-        labels, confidence = corpus.expand(labels), corpus.expand(confidence, 0)
-        columns = {"cluster": labels, "name": self._names_of(labels), "confidence": confidence}
-        return pd.DataFrame(columns, texts.index if isinstance(texts, pd.Series) else None)
+        table = assignment.as_table(self, corpus, *assignment.assigned(self, corpus))
+        return table.set_axis(texts.index) if isinstance(texts, pd.Series) else table
 
     @keeping_settings()
     def new_themes(
