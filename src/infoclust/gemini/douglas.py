@@ -208,7 +208,9 @@ class DouglasTree(GeminiEstimator):
                 self.n_init * self.n_clusters * n_cells**0.5
             )  # bounds the memory
             training = self._training(grid, X, geometry, rng, max_batch_size)
-            adam = torch.optim.Adam(grid.parameters(), self.learning_rate, maximize=True)
+            adam = torch.optim.Adam(
+                grid.parameters(), self.learning_rate, maximize=True, fused=True
+            )
             self._train_and_keep_best(training, adam)
         self._harden(grid, X)
         warn_of_repeats(X, self.n_clusters_, self.n_clusters)

@@ -143,7 +143,7 @@ def _entries(X: Matrix) -> tuple[Ints, Ints, Floats]:
         order = np.lexsort((-above.data, above.col))
         columns, rows = (part[order].astype(np.int32) for part in (above.col, above.row))
         return columns, rows, above.data[order]
-    counts = (X > X.min(0)).sum(0)
+    counts = np.greater(X, X.min(0)).sum(0)
     rows, values = np.empty(counts.sum(), np.int32), np.empty(counts.sum())
     for j, end in enumerate(counts.cumsum()):  # one at a time, since sorting makes three copies
         part, own = slice(end - counts[j], end), X[:, j].copy()

@@ -17,6 +17,9 @@ from infoclust.gemini.rows import Batch, Positions
 
 
 class Optimizer(Protocol):
+    def zero_grad(self) -> None:
+        """Forget the gradients of the last step."""
+
     def step(self) -> None:
         """Move the parameters up their gradients."""
 
@@ -36,6 +39,10 @@ class Ascent:
         self.square: Floats | float = 0.0
         self.penalty_square = 0.0  # the squared gradient of a term that a subclass handles itself
         self.count = 0
+
+    def zero_grad(self) -> None:
+        for parameter in self.parameters:
+            parameter.grad = None
 
     @torch.no_grad()
     def step(self) -> None:
@@ -106,7 +113,7 @@ class Training:
                 value = gemini(self.model(inputs).softmax(1), distance, self.mode)
                 total = value - self.penalty(value) if self.penalty else value
                 if optimizer is not None:
-                    self.model.zero_grad()
+                    optimizer.zero_grad()
                     total.sum().backward()
                     optimizer.step()
                 sums = sums + np.array([value.tolist(), total.tolist()])
