@@ -1,14 +1,15 @@
-"""Run the named benchmarks, or all; print each table and keep it in results/bench/."""
+"""Run the named benchmarks, or all; print each table and keep it in docs/records/."""
 
 import argparse
-import os
-import platform
 from importlib import import_module
-from pathlib import Path
+
+from benchmarks.common import timed
+from benchmarks.records import machine, write_record
 
 NAMES = (
     "calls",
     "commands",
+    "reports",
     "scale",
     "kl",
     "scorer",
@@ -33,11 +34,9 @@ if __name__ == "__main__":
     names = parser.parse_args().names or NAMES
     if unknown := set(names) - set(NAMES):
         parser.error(f"no benchmark named {', '.join(unknown)}")
-    out = Path("results/bench")
-    out.mkdir(parents=True, exist_ok=True)
-    print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    print(machine())
     for name in names:
         benchmark = import_module(f"benchmarks.{name}")
-        table = benchmark.run()
-        table.to_csv(out / f"{name}.csv")
+        table, seconds = timed(benchmark.run)
+        write_record(name, table, seconds)
         print(f"\n{benchmark.__doc__}\n{table.round(4).to_string()}", flush=True)

@@ -35,12 +35,11 @@ def measure(model, X, classes, divergence, mode):
 def compare(ours, theirs):
     return pd.Series(
         {
-            "s": ours["s"],
-            "gemclus s": theirs["s"],
+            "seconds": ours["s"],
             "speed ratio": theirs["s"] / ours["s"],
             "objective ratio": ours["objective"] / theirs["objective"],
             "ARI": ours["ARI"],
-            "gemclus ARI": theirs["ARI"],
+            "gemclus's ARI": theirs["ARI"],
         }
     )
 

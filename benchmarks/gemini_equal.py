@@ -1,4 +1,4 @@
-"""The closest contests, at equal quality: the blind divergences on 500 rows of usps, five seeds.
+"""The closest contests, at equal quality: the f-divergences on 500 rows of usps, five seeds.
 
 gemclus, at the tuned learning rate, gets twice the epochs until it comes within 1% of the
 objective of one start of `GeminiClustering`, or has had 1,600.
@@ -35,5 +35,5 @@ def run():
             )
             if (theirs := mean(peers, *task))["objective"] >= 0.99 * ours["objective"]:
                 break
-        table[name] = {"gemclus epochs": epochs} | compare(ours, theirs).to_dict()
+        table[name] = {"gemclus's epochs": epochs} | compare(ours, theirs).to_dict()
     return pd.DataFrame(table).T.rename_axis("objective")

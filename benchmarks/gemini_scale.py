@@ -28,8 +28,14 @@ def fit(n, model):
 
 def run():
     table = {}
+    KauriTree(2).fit([[0], [1]])  # fills the cache of compiled code
     for name, model in MODELS.items():
-        for n in (10_000, 100_000):
-            row, memory = in_new_process(fit, n, model)
-            table[name, n] = row | {"GB": memory}
-    return pd.DataFrame(table).T
+        (few, _), (many, memory) = (in_new_process(fit, n, model) for n in (10_000, 100_000))
+        table[name] = {
+            "10,000 rows: seconds": few["s"],
+            "100,000 rows: seconds": many["s"],
+            "growth": many["s"] / few["s"],
+            "peak GB": memory,
+            "ARI": many["ARI"],
+        }
+    return pd.DataFrame(table).T.rename_axis("setting")

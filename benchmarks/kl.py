@@ -1,61 +1,51 @@
-"""KLClustering against sib-clustering: the same counts, 10 restarts, every core, 5 seeds."""
-
-import os
-import tempfile
-from unittest.mock import patch
+"""KLClustering against sib-clustering: the same counts, 10 restarts, every core, 3 seeds."""
 
 import numpy as np
 import pandas as pd
-from joblib.externals.loky import get_reusable_executor
 from scipy import sparse
 from sib import SIB
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
 
-from benchmarks.common import in_new_process, timed
+from benchmarks.common import timed
 from infoclust import KLClustering, clustering_scores, load_dataset
 from infoclust.kl.information import cluster_joint, mutual_information
 
-ESTIMATORS = {"infoclust": KLClustering, "sib": SIB}
+SIZES = {  # the solver's tolerances were chosen on other corpora
+    "sib:eng_Latn": None,
+    "reviews": None,
+    "biomedical": 4000,
+    "googlenews": 4000,
+    "r5": 4000,
+    "gnad": 2000,
+    "clinc": None,
+}
 
 
-def fit(method, counts, k, seed):
-    return timed(ESTIMATORS[method](k, n_init=10, n_jobs=-1, random_state=seed).fit, counts)
-
-
-def first_call(method, counts, k):
-    seconds = fit(method, counts, k, 0)[1]
-    get_reusable_executor().shutdown()  # sib's workers would keep this process alive
-    return seconds
+def measure(estimator, counts, classes):
+    joint, k, runs = sparse.csr_array(normalize(counts, "l1")), len(set(classes)), []
+    estimator(2, n_init=10, n_jobs=-1).fit(counts[:200])  # compiles, or starts the workers
+    for seed in range(3):
+        model, seconds = timed(estimator(k, n_init=10, n_jobs=-1, random_state=seed).fit, counts)
+        information = mutual_information(cluster_joint(joint / joint.sum(), model.labels_, k))
+        runs.append((seconds, information, 100 * clustering_scores(classes, model.labels_)["NMI"]))
+    return np.mean(runs, axis=0)
 
 
 def run():
     rows = {}
-    for name in ("20newsgroups", "stackoverflow"):
-        data = load_dataset(name)
-        k = len(data.target_names)
+    for name, size in SIZES.items():
+        data = load_dataset(name, n_samples=size)
         counts = CountVectorizer(max_features=10_000, stop_words="english").fit_transform(data.data)
-        joint = sparse.csr_array(normalize(counts, "l1"))
-        joint /= joint.sum()
-        row = rows[name] = {}
-        with tempfile.TemporaryDirectory() as empty, patch.dict(os.environ, NUMBA_CACHE_DIR=empty):
-            row["infoclust: first call ever, s"] = in_new_process(
-                first_call, "infoclust", counts, k
-            )[0]
-        for method in ESTIMATORS:
-            fit(method, counts, k, 0)  # compiles, or starts the workers
-            row[f"{method}: first call in a process, s"] = in_new_process(
-                first_call, method, counts, k
-            )[0]
-            models, seconds = zip(*(fit(method, counts, k, s) for s in range(5)), strict=True)
-            labels = [model.labels_ for model in models]
-            row[f"{method}: s"] = np.median(seconds)
-            row[f"{method}: I(T;Y)"] = np.mean(
-                [mutual_information(cluster_joint(joint, found, k)) for found in labels]
-            )
-            row[f"{method}: NMI"] = np.mean(
-                [100 * clustering_scores(data.target, found)["NMI"] for found in labels]
-            )
-        row["speed ratio"] = row["sib: s"] / row["infoclust: s"]
-        row["I(T;Y) above sib, %"] = 100 * (row["infoclust: I(T;Y)"] / row["sib: I(T;Y)"] - 1)
-    return pd.DataFrame(rows)
+        task = counts[has_words := counts.getnnz(axis=1) > 0], data.target[has_words]
+        ours, theirs = measure(KLClustering, *task), measure(SIB, *task)
+        rows[name] = {
+            "documents": has_words.sum(),
+            "clusters": len(set(task[1])),
+            "seconds": ours[0],
+            "speed ratio": theirs[0] / ours[0],
+            "I(T;Y) above sIB's, %": 100 * (ours[1] / theirs[1] - 1),
+            "NMI": ours[2],
+            "sIB's NMI": theirs[2],
+        }
+    return pd.DataFrame(rows).T.rename_axis("corpus")

@@ -1,6 +1,7 @@
-"""Rewrite the tables of results.md from records/. Each follows a `<!-- NOTEBOOK: TABLE -->`.
+"""Rewrite the tables of results.md and benchmarks.md from records/.
 
-The page's picture is the first figure of the executed scoreboard.
+Each table follows a `<!-- NOTEBOOK: TABLE -->` or a `<!-- bench: NAME -->`. The picture of the
+results is the first figure of the executed scoreboard.
 """
 
 import base64
@@ -13,15 +14,35 @@ import nbformat
 from infoclust.studies.tables import markdown
 
 DOCS = Path(__file__).parent
+PAGES = [DOCS / "results.md", DOCS / "benchmarks.md"]
 
 
 def filled(page: str) -> str:
     def table(found: re.Match[str]) -> str:
-        marker, notebook, name = found.groups()
-        record = json.loads((DOCS / f"records/{notebook}.json").read_text("utf-8"))
-        return f"{marker}\n\n{markdown(record['results'][name], name.replace('_', ' '))}\n"
+        marker, source, name = found.groups()
+        if source == "bench":
+            return f"{marker}\n\n{benchmark(name)}\n"
+        rows = read_record(source)["results"][name]
+        return f"{marker}\n\n{markdown(rows, name.replace('_', ' '))}\n"
 
-    return re.sub(r"(<!-- (\w+): (\w+) -->)\n(?:\n(?:\|.*\n)+)?", table, page)
+    pattern = r"(<!-- (\w+): (\w+) -->)\n(?:\n(?:\|.*\n)+)?(?:\n\*Measured by .*\n)?"
+    return re.sub(pattern, table, page)
+
+
+def read_record(name: str) -> dict:
+    return json.loads((DOCS / f"records/{name}.json").read_text("utf-8"))
+
+
+def benchmark(name: str) -> str:
+    """Return a benchmark's table to three significant digits, and how it was measured."""
+
+    def shown(value: float | None) -> str:
+        return "" if value is None else f"{value:,.0f}" if value >= 100 else f"{value:z.3g}"
+
+    record = read_record(f"bench_{name}")
+    rows = {key: {c: shown(v) for c, v in row.items()} for key, row in record["table"].items()}
+    how = f"`make bench ONLY={name}` in {record['seconds']} seconds, on {record['machine']}"
+    return f"{markdown(rows, record['corner'])}\n\n*Measured by {how}.*"
 
 
 def picture() -> bytes:
@@ -31,6 +52,6 @@ def picture() -> bytes:
 
 
 if __name__ == "__main__":
-    path = DOCS / "results.md"
-    path.write_text(filled(path.read_text("utf-8")), "utf-8")
+    for path in PAGES:
+        path.write_text(filled(path.read_text("utf-8")), "utf-8")
     (DOCS / "records/scoreboard.png").write_bytes(picture())

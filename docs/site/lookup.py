@@ -49,4 +49,8 @@ def references_page(lessons: list[str]) -> str:
 def records_page(folder: Path) -> str:
     """Stand in for the folder of records, to which the manual links."""
     files = (f"- [{file.name}](records/{file.name})" for file in sorted(folder.iterdir()))
-    return "---\norphan: true\n---\n\n# Records of the reproductions\n\n" + "\n".join(files) + "\n"
+    return (
+        "---\norphan: true\n---\n\n# Records of the reproductions and benchmarks\n\n"
+        + "\n".join(files)
+        + "\n"
+    )

@@ -319,9 +319,8 @@ by_count = vary("queries", counts)
 
 axes = plt.subplots(1, 2, figsize=(10, 3.3), sharey=True)[1]
 for ax, runs in zip(axes, [by_alpha, by_count], strict=True):
-    for corpus, part in runs.groupby("corpus", sort=False):
-        curve = part.groupby("value")["NMI"].agg(["mean", "std"])
-        ax.errorbar(curve.index, curve["mean"], curve["std"], marker="o", capsize=3, label=corpus)
+    lines = {"hue": "corpus", "style": "corpus", "markers": True, "legend": ax is axes[1]}
+    sns.lineplot(runs, x="value", y="NMI", errorbar="sd", err_style="bars", ax=ax, **lines)
 axes[0].set(xlabel="alpha (1 is unbiased)", ylabel="NMI")
 axes[1].set(xlabel="number of queries", xscale="log", xticks=counts, xticklabels=counts)
 for text in axes[1].legend().get_texts():

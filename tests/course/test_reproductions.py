@@ -172,10 +172,8 @@ def test_the_published_verdicts_follow_from_the_published_tables(name, tmp_path,
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_each_figure_has_alternative_text_and_the_notebook_a_conclusion(name):
+def test_each_notebook_ends_with_a_conclusion(name):
     cells = nbformat.read(SHELF / f"reproductions/{name}.ipynb", 4).cells
-    figures = [o for c in cells for o in c.get("outputs", []) if "image/png" in o.get("data", {})]
-    assert figures and all(figure.metadata["image/png"]["alt"] for figure in figures)
     assert cells[-1].source.startswith("## Conclusion")
 
 

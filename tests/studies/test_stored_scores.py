@@ -43,7 +43,9 @@ def test_random_entries_equal_plain_transformers(name, request):
         with torch.no_grad():
             loss = model(torch.tensor([prompt]), labels=torch.tensor([query])).loss
         errors.append(abs(-loss.item() * len(query) - stored.log_probs[x, j]))
-    assert np.mean(errors) < 0.1 and max(errors) < 0.35  # bfloat16's own error
+    # Each arithmetic has its own error. A query's scores for two documents differ by about 2.
+    typical, largest = {"bfloat16": (0.1, 0.35), "int8": (0.2, 0.7)}[stored.origin["arithmetic"]]
+    assert np.mean(errors) < typical and max(errors) < largest
 
 
 @pytest.mark.parametrize(
