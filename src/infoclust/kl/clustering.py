@@ -40,7 +40,7 @@ from infoclust.kl.sequential import cheapest_merge, sequential_run
 SOLVERS = ("sequential", "batch")
 
 # Restarts are compared once a pass moves no more than this share; the winner then runs to the end.
-_RESTART_TOLERANCE = 0.05
+_RESTART_TOLERANCE = 0.01
 # More rows take more passes too. So beyond this many, restarts see a sample, and the winner stops
 # at this share.
 _RESTART_ROWS, _TOLERANCE = 30_000, 0.001
