@@ -186,6 +186,12 @@ def test_the_results_page_is_that_of_the_records():
     assert filled(page) == page == filled(bare) != bare, "run `make reproduce`"
 
 
+def test_the_benchmarks_page_is_that_of_the_records():
+    page = (DOCS / "benchmarks.md").read_text("utf-8")
+    filled = runpy.run_path(str(DOCS / "fill_results.py"))["filled"]
+    assert filled(page) == page == filled(page.replace("*Measured by `", "*Measured by x`"))
+
+
 def test_the_published_gstm_table_agrees_with_the_paper():
     table = json.loads((DOCS / "records/gemini.json").read_text())["results"]["gstm"]
     agrees = [
