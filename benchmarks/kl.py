@@ -11,7 +11,7 @@ from benchmarks.common import timed
 from infoclust import KLClustering, clustering_scores, load_dataset
 from infoclust.kl.information import cluster_joint, mutual_information
 
-SIZES = {  # the solver's tolerances were chosen on other corpora
+SIZES = {
     "sib:eng_Latn": None,
     "reviews": None,
     "biomedical": 4000,

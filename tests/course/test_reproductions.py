@@ -189,7 +189,8 @@ def test_the_results_page_is_that_of_the_records():
 def test_the_benchmarks_page_is_that_of_the_records():
     page = (DOCS / "benchmarks.md").read_text("utf-8")
     filled = runpy.run_path(str(DOCS / "fill_results.py"))["filled"]
-    assert filled(page) == page == filled(page.replace("*Measured by `", "*Measured by x`"))
+    bare = re.sub(r"(?<=-->\n)\n(\|.*\n)+\n\*Measured by .*\n", "", page)
+    assert filled(page) == page == filled(bare) != bare, "run `python docs/fill_results.py`"
 
 
 def test_the_published_gstm_table_agrees_with_the_paper():
