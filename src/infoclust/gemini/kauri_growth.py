@@ -79,6 +79,7 @@ class Growth:
     def split(self, position: int, entry: int, head_to: int, rest_to: int) -> None:
         """Cut a leaf after one of its entries, and send the two parts to their clusters."""
         leaf = self.leaves.pop(position)
+        leaf.sums = None  # frees them before the entries are copied
         node, in_head = self.tree.nodes[leaf.node], np.zeros(len(leaf.members), dtype=bool)
         in_head[leaf.rows[np.searchsorted(leaf.columns, leaf.columns[entry]) : entry + 1]] = True
         is_negated, node.feature = divmod(int(leaf.columns[entry]), self.X.shape[1])
