@@ -108,7 +108,7 @@ print(", ".join(f"{labelled[name]}: {len(data.data):,} texts" for name, data in 
 # ## The claims
 #
 # Scores are in per cent, as mean ± standard deviation. Effects are in points of NMI, and a case is
-# one corpus. The paper's model is replaced by a smaller one, so **these verdicts are on the method
+# one corpus. The paper's model is replaced by another, so **these verdicts are on the method
 # with a stand-in**, and none of them confirms or refutes the paper's numbers. Every verdict uses
 # exact scores, never landmarks, and every interval allows for the luck of the draw of queries.
 #
@@ -125,10 +125,10 @@ verdicts = Verdicts(study)
 #
 # | | The authors | Here, by default |
 # |:--|:--|:--|
-# | Language model | doc2query, a T5-base trained to write search queries | flan-t5-small, a third of its size, asked to write a question. flan-t5-base, which has doc2query's size and architecture, runs on samples |
+# | Language model | doc2query, a T5-base trained to write search queries | flan-t5-base, which has the same size and architecture, asked to write a question. The quick scale takes flan-t5-small |
 # | Queries | 1,024, of up to 64 tokens | 300, of up to 4 tokens: only how a question starts |
 # | Tokens read | 64 to score and 512 to sample, the prompt included | the same, with the prompt on top |
-# | Arithmetic | a GPU | bfloat16 where the processor has it; stored scores are rounded to 1/32 nat |
+# | Arithmetic | a GPU | int8 or bfloat16, to suit the processor; stored scores are rounded to 1/32 nat |
 # | AG News | all 127,600 stories | the 7,600 of the test split. flan-t5 was tuned on a collection that includes AG News |
 # | Yahoo! Answers | used | not available |
 # | SBERT | the best of several models | all-MiniLM-L6-v2 |
@@ -137,7 +137,7 @@ verdicts = Verdicts(study)
 # | Recursive clustering | an index for generative retrieval | two levels, scored by their purity; no retrieval |
 #
 # Clipping, the proposal, alpha, the solver and its ten restarts are the paper's.
-# **A claim that fails here fails for this small stand-in**, and may well hold for doc2query. The last
+# **A claim that fails here fails for this stand-in**, and may well hold for doc2query. The last
 # experiment measures how much the model, the prompt and the queries matter.
 #
 # The next command uses the authors' model and settings, and is the way to their numbers. It needs a
@@ -214,7 +214,7 @@ distinct = list(dict.fromkeys(text for data in corpora.values() for text in data
 def embed(encoder, start):
     texts = distinct[start : start + 1000]
     if encoder == OWN:
-        return {"rows": clone(scorer).set_params(cache_dir=None).pooled_states(texts)}
+        return {"rows": clone(scorer).pooled_states(texts)}
     transformers.logging.set_verbosity_error()  # or BERT lists the output layers that go unused
     limit = None if encoder == "SBERT" else max_doc_tokens
     return {"rows": SentenceEmbedder(ENCODERS[encoder], max_tokens=limit).transform(texts)}
@@ -420,7 +420,7 @@ tables.show("hierarchy", summarise(nested, list(nested.columns[-4:]), ["corpus",
 #
 # Landmarks are this package's shortcut, not the paper's: score some documents exactly, and predict
 # the scores of the rest. *Same cluster* is the share of documents placed as the exact scores place
-# them. (Stored queries were drawn in bfloat16. In float32 the same seed draws slightly different
+# them. (On another kind of processor the same seed may draw slightly different queries from the stored
 # ones, which adds to the gap.)
 
 # %%
@@ -450,8 +450,8 @@ tables.show("landmarks", summarise(near, list(near.columns[-3:]), "corpus"))
 # %% [markdown]
 # ## What explains the gap to the paper?
 #
-# The stand-in differs from the authors' scorer in four ways: the model's size, what it was trained or
-# asked to write, the number of queries, and their length. Scoring whole corpora in every way would
+# Four things may matter: the model's size, what it was trained or asked to write, the number of
+# queries, and their length. Scoring whole corpora in every way would
 # take days on a processor, so each variant below scores the same sample of each corpus, in int8,
 # and changes one thing from the variant that it starts from. Here queries are sampled from the first
 # 64 tokens of a document. Every corpus gets the same settings.
@@ -643,11 +643,12 @@ verdicts.record(tables)
 #
 # This describes the published run, at full scale with the default parameters.
 #
-# - **The method's central idea holds.** The biased weights give clearly better clusters than the
-#   unbiased ones on every corpus, and the model's probabilities beat its own hidden states. The paper's
-#   proposal may add about a point, and clipping makes no visible difference with queries this short.
-# - **The paper's figures are not reached, and are not refuted either.** With flan-t5-small, GC is 9 to
-#   23 points below them. It beats SBERT and KL clustering on r2, and loses to both on r5 and agnews.
+# - **The central idea points the right way, but this run does not settle it.** The biased weights give
+#   better clusters than the unbiased ones on every corpus, yet the interval of the mean gain includes
+#   zero. Neither the paper's proposal nor clipping makes a visible difference with queries this short.
+# - **The paper's figures are not reached, and are not refuted either.** With flan-t5-base, GC is 6 to
+#   19 points below them. It is ahead of SBERT and KL clustering on r2, and behind both on r5. On agnews
+#   it is level with SBERT, and behind KL clustering. So the model's size does not explain the gap.
 # - **No single change closes the gap.** On samples, ten times the queries gain about five points, the
 #   larger model about two, and longer queries nothing. The prompt moves the score most, by up to about
 #   twenty points, but in different directions on different corpora. The samples are small, so none of
