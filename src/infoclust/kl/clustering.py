@@ -1,11 +1,10 @@
 """The estimator around the two solvers."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Self
 
 import numpy as np
-from joblib import effective_n_jobs
+from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClusterMixin
@@ -305,8 +304,9 @@ class KLClustering(ClusterMixin, BaseEstimator):
 
         # Dense products use the threads of the BLAS already.
         worth_threads = not isinstance(joint, np.ndarray) and joint.nnz * k > 50_000
-        with ThreadPoolExecutor(effective_n_jobs(self.n_jobs) if worth_threads else 1) as pool:
-            runs = list(pool.map(run, rng.spawn(self.n_init)))
+        runs = Parallel(n_jobs=self.n_jobs if worth_threads else 1, prefer="threads")(
+            delayed(run)(child) for child in rng.spawn(self.n_init)
+        )
         _, labels, steps = max(runs, key=lambda result: round(result[0], 12))
         return labels, steps
 
