@@ -23,7 +23,6 @@ _NO_ACTIVATION: Activation = (lambda x: x, ("none", [], ""))
 # oneDNN keeps a compiled kernel, of over half a megabyte, for each shape that it has multiplied.
 # So it is only ever given a few numbers of rows: the fewest, or a multiple of the step.
 _FEWEST_ROWS, _ROW_STEP, MOST_ROWS = 16, 64, 1024
-_FUSED_FROM = 24  # positions; on shorter texts torch's fused attention gains nothing
 
 
 class PackedLinear:
@@ -93,7 +92,7 @@ def _onednn_works(dtype: torch.dtype) -> bool:
 def split_heads(x: Tensor, parts: int, n_heads: int) -> tuple[Tensor, ...]:
     """Split (batch, positions, parts * width) into parts of (batch, heads, positions, size)."""
     split: Tensor = x.unflatten(2, (parts, n_heads, -1))
-    return split.permute(2, 0, 3, 1, 4).contiguous().unbind()
+    return split.permute(2, 0, 3, 1, 4).unbind()
 
 
 def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None = None) -> Tensor:
@@ -101,9 +100,8 @@ def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None = None
     dtype = query.dtype
     if query.is_cpu:  # in bfloat16, torch is either slow or keeps a kernel for each length of text
         query, key, value = query.float(), key.float(), value.float()
-    if bias is None and key.shape[2] >= _FUSED_FROM:
-        fused = functional.scaled_dot_product_attention(query, key, value, scale=1)
-        return fused.to(dtype).transpose(1, 2).flatten(2)
-    scores = query @ key.mT
-    weights = (scores if bias is None else scores.add_(bias)).softmax(-1)
-    return (weights @ value).to(dtype).transpose(1, 2).flatten(2)
+    query = query.expand(len(key), -1, -1, -1)  # one row of queries may serve every text
+    if bias is not None:  # the fused kernel takes it with four axes
+        bias = bias.to(query.dtype)[(None,) * (4 - bias.ndim)]
+    fused = functional.scaled_dot_product_attention(query, key, value, bias, scale=1)
+    return fused.to(dtype).transpose(1, 2).flatten(2)
