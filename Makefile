@@ -3,6 +3,7 @@ PYTHON ?= python$(PYTHON_VERSION)
 BIN := .venv/bin
 INSTALL := $(PYTHON) install.py
 WRITE_TWIN := $(BIN)/python -m infoclust.course.shelf
+SHORT_WAITS := $(BIN)/python -m infoclust._utils.spinning
 LOWEST_TESTS ?= tests/course/test_cli.py tests/course/test_pairs.py tests/files tests/kl \
   tests/nn/test_processors.py tests/generative/test_scorer.py src
 # A worker for each core, up to four, since each may need 3 GB of memory. PARALLEL= turns that off.
@@ -17,10 +18,10 @@ run: .venv/installed  ## execute the tour, print its scores, write its HTML
 	@$(BIN)/infoclust run 00_tour
 
 lab: .venv/installed  ## open the course in JupyterLab
-	binder/start $(BIN)/jupyter lab notebooks/00_tour.ipynb
+	$(SHORT_WAITS) $(BIN)/jupyter lab notebooks/00_tour.ipynb
 
 test: .venv/installed-dev  ## unit tests, doctests, every lesson, and the reproductions at quick scale
-	binder/start $(BIN)/pytest $(PARALLEL)
+	$(SHORT_WAITS) $(BIN)/pytest $(PARALLEL)
 
 unit: .venv/installed-dev  ## the same without the notebooks
 	$(BIN)/pytest $(PARALLEL) -m "not lesson"

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from infoclust.cli.spinning import SHORT_WAITS
+from infoclust._utils.spinning import SHORT_WAITS
 
 PROGRAM = "from infoclust.cli import main; main(['run', 'no such notebook']); import sklearn"
 

@@ -49,17 +49,18 @@ def check_texts(texts: Iterable[str]) -> list[str]:
                 f"The document at position {position} is {text!r:.40}, not a string. "
                 "Drop or fill it."
             )
-        if len(text) > MAX_CHARACTERS:
-            raise ValueError(too_long(text, f"The document at position {position}"))
+    check_lengths(documents, "The document at position {}")
     return [str(text) for text in documents]
 
 
-def too_long(text: str, subject: str) -> str:
-    """Return the message for a text of over `MAX_CHARACTERS`."""
-    return (
-        f"{subject} has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. "
-        "Split it into several documents, or keep only its beginning."
-    )
+def check_lengths(texts: Iterable[str], subject: str, start: int = 0) -> None:
+    """Refuse a text that is too long. `subject` has a slot for its number, counted from `start`."""
+    for number, text in enumerate(texts, start):
+        if len(text) > MAX_CHARACTERS:
+            raise ValueError(
+                f"{subject.format(number)} has {len(text):,} characters, and the limit is "
+                f"{MAX_CHARACTERS:,}. Split it into several documents, or keep only its beginning."
+            )
 
 
 def check_not_texts(X: object, advice: str) -> None:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
+from infoclust._utils.spinning import shorten_waits
 from infoclust.cli.parser import make_parser
-from infoclust.cli.spinning import shorten_waits
 
 
 def main(argv: Sequence[str] | None = None) -> int:

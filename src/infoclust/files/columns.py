@@ -6,7 +6,7 @@ from typing import Protocol
 import pandas as pd
 
 from infoclust._utils.types import Floats, Ints
-from infoclust._utils.validation import MAX_CHARACTERS, too_long
+from infoclust._utils.validation import check_lengths
 from infoclust.files.cells import is_blank, names_texts
 from infoclust.files.extra_rows import announce_extra_rows, find_extra_rows
 
@@ -62,9 +62,7 @@ def find_texts(
         texts = _as_texts(table.iloc[:, _evident_column(table.reset_index(drop=True).drop(extra))])
     else:
         texts = _as_texts(table.iloc[:, named_column(table, text_column)])
-    for row, text in enumerate(texts, 1):
-        if len(text) > MAX_CHARACTERS:
-            raise ValueError(too_long(text, f"The text in row {row} of the data"))
+    check_lengths(texts, "The text in row {} of the data", start=1)
     announce_extra_rows(extra, texts)
     texts.iloc[extra] = ""
     texts.attrs = table.attrs

@@ -42,7 +42,7 @@ def sequential_run(
         while passes < max_iter and moved > share * n:
             moved = _sweep(*rows, table, rng.permutation(n), labels, sizes)
             passes += 1
-        if share == tol:
+        if share == tol or passes == max_iter:
             break
     return labels, passes
 
