@@ -32,10 +32,12 @@ def _with_memory(function, *arguments):
     return result, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e9
 
 
-def minilm_embeddings(texts):
-    from sentence_transformers import SentenceTransformer
+def with_mean(rows, name):
+    """Return a table of these rows, and a last one of their means."""
+    import pandas as pd  # here, so that a process that times a first fit has not loaded it
 
-    return SentenceTransformer(MINILM).encode(texts, normalize_embeddings=True)
+    table = pd.DataFrame(rows).T
+    return pd.concat([table, table.mean().to_frame(name).T])
 
 
 def k_means(rows, n_clusters, seed):

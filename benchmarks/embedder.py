@@ -1,24 +1,17 @@
-"""SentenceEmbedder against sentence-transformers in float32: seconds, and k-means's NMI on each."""
+"""SentenceEmbedder against sentence-transformers in float32, once both have loaded."""
 
-import numpy as np
 import pandas as pd
 from sentence_transformers import SentenceTransformer
-from sklearn.metrics import normalized_mutual_info_score
 
-from benchmarks.common import k_means, timed
+from benchmarks.common import timed
 from benchmarks.corpora import sample
 from infoclust import SentenceEmbedder
 from infoclust._nn import ENGLISH_MODEL, MULTILINGUAL_MODEL
 
 TASKS = {  # and the number of texts from each
-    ENGLISH_MODEL: {"banking77": 2000, "stackoverflow": 2000, "agnews": 1000, "20newsgroups": 400},
-    MULTILINGUAL_MODEL: {"sib:rus_Cyrl": 700, "sib:zho_Hans": 700, "gnad": 300},
+    ENGLISH_MODEL: {"stackoverflow": 1000, "agnews": 500, "20newsgroups": 150},
+    MULTILINGUAL_MODEL: {"sib:rus_Cyrl": 300, "sib:zho_Hans": 300, "gnad": 100},
 }
-
-
-def score(vectors, classes):
-    runs = (k_means(vectors, len(set(classes)), seed) for seed in range(3))
-    return 100 * np.mean([normalized_mutual_info_score(classes, labels) for labels in runs])
 
 
 def run():
@@ -26,17 +19,15 @@ def run():
     for model, tasks in TASKS.items():
         embedder, peer = SentenceEmbedder(model), SentenceTransformer(model, device="cpu")
         for task, size in tasks.items():
-            texts, classes = sample(task, size)
-            embedder.transform(texts[:40]), peer.encode(texts[:40])  # warm up
+            texts, _ = sample(task, size)
+            embedder.transform(texts[:20]), peer.encode(texts[:20])  # warm up
             ours, seconds = timed(embedder.transform, texts)
-            theirs, peer_seconds = timed(peer.encode, texts)
-            theirs /= np.linalg.norm(theirs, axis=1, keepdims=True)
-            rows[task] = {
+            theirs, peer_seconds = timed(
+                lambda p=peer, t=texts: p.encode(t, normalize_embeddings=True)
+            )
+            rows[f"{size:,} of {task}"] = {
                 "seconds": seconds,
-                "ratio": peer_seconds / seconds,
-                "mean cosine": (ours * theirs).sum(1).mean(),
-                "NMI": score(ours, classes),
-                "the peer's NMI": score(theirs, classes),
+                "speed ratio": peer_seconds / seconds,
+                "1 - mean cosine": 1 - (ours * theirs).sum(1).mean(),
             }
-    table = pd.DataFrame(rows).T
-    return pd.concat([table, table.mean().to_frame("mean").T])
+    return pd.DataFrame(rows).T.rename_axis("texts")

@@ -1,81 +1,73 @@
-"""The linear model on usps against gemclus: whole fits, judged by gemini_objective and by ARI."""
+"""One start of the linear model on usps, against gemclus at equal quality.
+
+gemclus has no stopping rule. At its tuned learning rate it gets twice the epochs, until its
+objective is within 1% of ours or a run takes four times as long.
+"""
 
 import itertools
 import warnings
 
-import numpy as np
 import pandas as pd
 from gemclus.linear import LinearModel
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.common import timed
 from infoclust import GeminiClustering, gemini_objective, load_dataset
-from infoclust.gemini.objectives import DIVERGENCES, MODES
+from infoclust.gemini.objectives import DIVERGENCES, F_DIVERGENCES, MODES
 
-TUNED = {"learning_rate": 0.01, "max_iter": 100}
-
-
-def peer_settings(divergence, n_rows):
-    """Return gemclus's defaults where they take under ten seconds, and a quicker setting always."""
-    if divergence == "wasserstein":
-        shorter = {"max_iter": 30} if n_rows <= 500 else {"max_iter": 10, "batch_size": 250}
-        return {"tuned": TUNED | shorter}
-    if divergence == "mmd" and n_rows > 500:
-        return {"tuned": TUNED | {"max_iter": 30, "batch_size": 250}}
-    return {"defaults": {}, "tuned": TUNED}
+SIZES = 500, 9298
 
 
-def measure(model, X, classes, divergence, mode):
-    _, seconds = timed(model.fit, X)
-    rows = X[:500] if divergence == "wasserstein" else X  # exact transport is slow
-    value = gemini_objective(model.predict_proba(rows), divergence, mode, features=rows).item()
-    return {"s": seconds, "objective": value, "ARI": adjusted_rand_score(classes, model.labels_)}
+def usps(n):
+    data = load_dataset("usps", n_samples=n)
+    return data.data - data.data.mean(0), data.target  # gemclus gains by centring
+
+
+def measure(models, X, classes, divergence, mode):
+    runs, rows = [], X[:500] if divergence == "wasserstein" else X  # exact transport is slow
+    for model in models:
+        seconds = timed(model.fit, X)[1]
+        value = gemini_objective(model.predict_proba(rows), divergence, mode, features=rows).item()
+        runs.append((seconds, value, 100 * adjusted_rand_score(classes, model.labels_)))
+    return pd.DataFrame(runs, columns=["seconds", "objective", "ARI"]).mean()
 
 
 def compare(ours, theirs):
-    return pd.Series(
-        {
-            "seconds": ours["s"],
-            "speed ratio": theirs["s"] / ours["s"],
-            "objective ratio": ours["objective"] / theirs["objective"],
-            "ARI": ours["ARI"],
-            "gemclus's ARI": theirs["ARI"],
-        }
-    )
+    return {
+        "seconds": ours["seconds"],
+        "speed ratio": theirs["seconds"] / ours["seconds"],
+        "objective ratio": ours["objective"] / theirs["objective"],
+        "ARI": ours["ARI"],
+        "gemclus's ARI": theirs["ARI"],
+    }
+
+
+def contest(X, classes, divergence, mode):
+    task, is_quick = (X, classes, divergence, mode), divergence in F_DIVERGENCES
+    seeds, epochs = range(3 if is_quick and len(X) <= 500 else 1), 25 if is_quick else 2
+    settings = {"divergence": divergence, "mode": mode, "n_init": 1}
+    ours = measure((GeminiClustering(10, random_state=s, **settings) for s in seeds), *task)
+    tuned = {"learning_rate": 0.01}
+    if not is_quick and len(X) > 500:  # its Gram or cost matrix of all rows is too slow
+        tuned["batch_size"] = 250
+    while True:
+        name = f"{divergence}_{mode}"
+        peers = (LinearModel(10, name, max_iter=epochs, random_state=s, **tuned) for s in seeds)
+        row = compare(ours, measure(peers, *task))
+        if row["objective ratio"] <= 1.01 or row["speed ratio"] >= 4:
+            return row
+        epochs *= 2
 
 
 def run():
     warnings.simplefilter("ignore", RuntimeWarning)  # gemclus divides by empty clusters
     table = {}
-    for n, divergence, mode in itertools.product((500, 9298), DIVERGENCES, MODES):
-        data = load_dataset("usps", n_samples=n)
-        X, name = data.data - data.data.mean(0), f"{divergence}_{mode}"  # gemclus gains by centring
-        task = X, data.target, divergence, mode
-
-        def ours(task=task, **settings):
-            return measure(
-                GeminiClustering(10, divergence=task[2], mode=task[3], **settings), *task
+    for n in SIZES:
+        data = usps(n)
+        GeminiClustering(2, divergence="wasserstein", n_init=1).fit(data[0][:50])  # imports
+        for divergence, mode in itertools.product(DIVERGENCES, MODES):
+            row = table[f"{n:,} rows, {divergence}, {mode}"] = contest(*data, divergence, mode)
+            print(
+                n, divergence, mode, f"{row['seconds']:.2f} s, {row['speed ratio']:.1f}", flush=True
             )
-
-        def theirs(seeds, task=task, name=name, **settings):
-            models = (LinearModel(10, name, random_state=s, **settings) for s in range(seeds))
-            return pd.DataFrame(measure(model, *task) for model in models)
-
-        ours(n_init=1, max_iter=2)  # imports
-        single = pd.DataFrame(ours(n_init=1, random_state=seed) for seed in range(5)).mean()
-        for peer, settings in peer_settings(divergence, n).items():
-            is_slow = divergence == "wasserstein" or (n > 500 and peer == "defaults")
-            runs = theirs(2 if is_slow else 10, **settings)
-            table[n, name, peer, "one start"] = compare(single, runs.mean())
-            if len(runs) == 10:
-                best = runs.loc[runs["objective"].idxmax()].to_dict() | {"s": runs["s"].sum()}
-                table[n, name, peer, "ten restarts"] = compare(ours(random_state=0), best)
-            if name == "chi2_ovo" and peer == "defaults":
-                plain = (ours(n_init=1, learning_rate=1, random_state=s) for s in range(5))
-                row = compare(pd.DataFrame(plain).mean(), runs.mean())
-                table[n, name, peer, "one start, learning_rate=1"] = row
-        if n > 500 and divergence == "mmd":
-            runs = theirs(1, **TUNED | {"max_iter": 3 if mode == "ova" else 50})
-            table[n, name, "full batch", "one start"] = compare(single, runs.mean())
-    names = ["rows", "objective", "gemclus", "starts"]
-    return pd.DataFrame(table).T.rename_axis(names).astype(np.float64)
+    return pd.DataFrame(table).T.rename_axis("task")

@@ -1,58 +1,60 @@
-"""Kauri and the selection path against gemclus's, with the same objective and limits."""
+"""The trees and the path of feature selection against gemclus's, with the same objective."""
 
 import warnings
 
 import pandas as pd
 from gemclus.sparse import SparseLinearMMD, SparseMLPMMD
-from gemclus.tree import Kauri
+from gemclus.tree import Douglas, Kauri
 from sklearn.metrics import adjusted_rand_score
+from sklearn.preprocessing import scale
 
 from benchmarks.common import timed
-from benchmarks.gemini import compare
-from infoclust import KauriTree, SparseGeminiClustering, celeux_one, gemini_objective, load_dataset
+from benchmarks.gemini import compare, usps
+from infoclust import (
+    DouglasTree,
+    KauriTree,
+    SparseGeminiClustering,
+    celeux_one,
+    gemini_objective,
+    load_dataset,
+)
 
 
-def usps(n):
-    data = load_dataset("usps", n_samples=n)
-    return data.data - data.data.mean(0), data.target
+def measure(model, fit, X, classes):
+    """Score the hard clusters, by the one-vs-one MMD, whichever model made them."""
+    seconds, labels = timed(fit, X)[1], model.predict(X)
+    value = gemini_objective(pd.get_dummies(labels, dtype=float).to_numpy(copy=True), features=X)
+    ari = 100 * adjusted_rand_score(classes, labels)
+    return {"seconds": seconds, "objective": value.item(), "ARI": ari}
 
 
-def tree(model, X, classes):
-    _, seconds = timed(model.fit, X)
-    ari = adjusted_rand_score(classes, model.labels_)
-    return {"s": seconds, "objective": model.score(X), "ARI": ari}
+def trees(ours, theirs, data):
+    return compare(measure(ours, ours.fit, *data), measure(theirs, theirs.fit, *data))
 
 
-def path(model, follow, X, classes):
-    _, seconds = timed(follow, X)
-    probs = model.predict_proba(X)
-    value = gemini_objective(probs, features=X).item()
-    return {"s": seconds, "objective": value, "ARI": adjusted_rand_score(classes, probs.argmax(1))}
+def paths(model, peer, data, **settings):
+    k = data[1].max() + 1
+    ours = SparseGeminiClustering(k, model=model, min_features=2, random_state=0)
+    theirs = peer(k, ovo=True, random_state=0, **settings)
+    row = compare(measure(ours, ours.fit, *data), measure(theirs, theirs.path, *data))
+    return row | {"features": ours.get_support().sum(), "gemclus's": len(theirs.get_selection())}
 
 
 def run():
     warnings.simplefilter("ignore", RuntimeWarning)  # gemclus divides by empty clusters
-    table = {}
-    KauriTree(2).fit(usps(20)[0])  # compiles
-    for n in (500, 3000, 9298):
-        ours = tree(KauriTree(10, max_leaves=20), *usps(n))
-        table["Kauri", f"usps, {n}"] = compare(ours, tree(Kauri(10, max_leaves=20), *usps(n)))
-
-    tasks = {
-        "celeux_one, 300 x 25": (celeux_one(300, 20, random_state=0), {"alpha": 1}),
-        "celeux_one, 300 x 100": (celeux_one(300, 95, random_state=0), {"alpha": 1}),
-        "usps, 500": (usps(500), {}),
-        "usps, 9298": (usps(9298), {"batch_size": 250, "max_iter": 10, "learning_rate": 0.01}),
-    }
-    for name, ((X, classes), settings) in tasks.items():
-        for model, peer in (("linear", SparseLinearMMD), ("mlp", SparseMLPMMD)):
-            if model == "mlp" and name.startswith("usps"):
-                continue
-            k = classes.max() + 1
-            ours = SparseGeminiClustering(k, model=model, min_features=2, random_state=0)
-            theirs = peer(k, ovo=True, random_state=0, **settings)
-            row = compare(path(ours, ours.fit, X, classes), path(theirs, theirs.path, X, classes))
-            row["features"] = ours.get_support().sum()
-            row["gemclus features"] = len(theirs.get_selection())
-            table[f"{model} path", name] = row
-    return pd.DataFrame(table).T
+    wine, table = load_dataset("wine"), {}
+    six = scale(wine.data[:, :6]), wine.target
+    KauriTree(2).fit(six[0]), DouglasTree(2, max_iter=2).fit(six[0])  # compiles and imports
+    for n in (500, 2000):
+        models = KauriTree(10, max_leaves=20), Kauri(10, max_leaves=20)
+        table[f"Kauri, {n:,} of usps"] = trees(*models, usps(n))
+    for epochs in (100, 1000):
+        peer = Douglas(3, gemini="mmd_ovo", max_iter=epochs, random_state=0)
+        ours = DouglasTree(3, n_init=1, random_state=0)
+        table[f"Douglas, wine; gemclus has {epochs:,} epochs"] = trees(ours, peer, six)
+    for columns in (25, 100):
+        data = celeux_one(300, columns - 5, random_state=0)
+        table[f"linear path, {columns} columns"] = paths("linear", SparseLinearMMD, data, alpha=1)
+        table[f"LassoNet path, {columns} columns"] = paths("mlp", SparseMLPMMD, data, alpha=1)
+    table["linear path, 500 of usps"] = paths("linear", SparseLinearMMD, usps(500))
+    return pd.DataFrame(table).T.rename_axis("task")

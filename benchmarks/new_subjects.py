@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from benchmarks.common import with_mean
 from benchmarks.corpora import sample
 from infoclust import cluster_documents
 
@@ -62,8 +63,5 @@ def measure(task):
 
 
 def run():
-    tables = {
-        group: pd.DataFrame({task: measure(task) for task in tasks}).T
-        for group, tasks in GROUPS.items()
-    }
-    return pd.concat({g: pd.concat([t, t.mean().to_frame("mean").T]) for g, t in tables.items()})
+    rows = {group: {task: measure(task) for task in tasks} for group, tasks in GROUPS.items()}
+    return pd.concat(with_mean(own, f"mean, {group}") for group, own in rows.items())

@@ -1,19 +1,15 @@
-"""Clustering by a question, on 400 texts of each task: NMI in per cent, and seconds.
-
-The number of classes is given, except under "auto", where the score is AMI.
-"""
+"""Clustering by a question, reworded, and without the number of clusters; 200 texts a task."""
 
 import warnings
 from tempfile import TemporaryDirectory
 
-import pandas as pd
-from sklearn.metrics import adjusted_mutual_info_score, normalized_mutual_info_score
+from sklearn.metrics import adjusted_mutual_info_score as ami
 
-from benchmarks.common import k_means, timed
+from benchmarks.common import timed, with_mean
 from benchmarks.corpora import sample
-from infoclust import SentenceEmbedder, cluster_documents
+from infoclust import cluster_documents
 
-N_TEXTS = 400
+N_TEXTS = 200
 QUESTIONS = {  # each task's question, and the same in other words
     "reviews:sentiment": ("What is the sentiment of this text?", "Is the customer pleased?"),
     "reviews": ("What kind of thing is being reviewed?", "What is the person writing about?"),
@@ -28,29 +24,27 @@ QUESTIONS = {  # each task's question, and the same in other words
 }
 
 
-def measure(task, column, cache):
+def measure(task, cache):
     texts, classes = sample(task, N_TEXTS)
-    k, question = len(set(classes)), QUESTIONS[task][column == "reworded"]
-    if column == "MiniLM + k-means":
-        labels = k_means(SentenceEmbedder().transform(texts), k, 0)
-        return {column: 100 * normalized_mutual_info_score(classes, labels)}
-    options = {"by": question, "model": "google/flan-t5-small" if column == "small" else None}
-    cluster_documents(["Good.", "Bad."], 1, **options)  # loads the model
-    result, seconds = timed(lambda: cluster_documents(texts, k, **options, cache_dir=cache))
-    print(task, column, result.names, [note[:50] for note in result.notes], flush=True)
-    row = {column: 100 * normalized_mutual_info_score(classes, result.labels)}
-    if column == "default":
-        chosen = cluster_documents(texts, **options, cache_dir=cache)
-        row["auto"] = 100 * adjusted_mutual_info_score(classes, chosen.labels)
-        row |= {"K chosen": len(chosen.names), "classes": k, "seconds": seconds}
-    return row
+    k, (question, reworded) = len(set(classes)), QUESTIONS[task]
+
+    def cluster(by, n_clusters):
+        return cluster_documents(texts, n_clusters, by=by, cache_dir=cache)
+
+    given, seconds = timed(cluster, question, k)
+    chosen = cluster(question, "auto")
+    return {
+        "classes": k,
+        "AMI": 100 * ami(classes, given.labels),
+        "AMI, reworded": 100 * ami(classes, cluster(reworded, k).labels),
+        "AMI, auto": 100 * ami(classes, chosen.labels),
+        "clusters, auto": len(chosen.names),
+        "seconds": seconds,
+    }
 
 
 def run():
-    rows = {task: {} for task in QUESTIONS}
     with TemporaryDirectory() as cache, warnings.catch_warnings(action="ignore"):
-        for column in ("default", "reworded", "small", "MiniLM + k-means"):
-            for task, row in rows.items():
-                row |= measure(task, column, cache)
-    table = pd.DataFrame(rows).T
-    return pd.concat([table, table.mean().to_frame("mean").T])
+        cluster_documents(["Good.", "Bad."], 1, by="Is it good?")  # loads the model
+        rows = {task: measure(task, cache) for task in QUESTIONS}
+    return with_mean(rows, "mean").rename_axis("task")

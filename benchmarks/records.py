@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import re
 from importlib.metadata import version
 from pathlib import Path
 
@@ -15,24 +16,23 @@ def machine():
 
     from infoclust._nn.devices import has_fast_bfloat16
 
+    about = Path("/proc/cpuinfo").read_text() if platform.system() == "Linux" else ""
+    names = re.findall(r"model name\s*: (.*)", about) or [platform.processor()]
+    processor = re.sub(r"\((R|TM)\)| Processor", "", names[0])
     vectors = torch.backends.cpu.get_cpu_capability()
     bfloat16 = "and" if has_fast_bfloat16(torch.device("cpu")) else "and no"
     return (
-        f"{os.process_cpu_count()} cores with {vectors} {bfloat16} bfloat16, "
+        f"{os.process_cpu_count()} cores of {processor}, using {vectors} {bfloat16} bfloat16, "
         f"Python {platform.python_version()}, torch {version('torch').partition('+')[0]}"
     )
 
 
 def write_record(name, table, seconds):
-    """Write the table by rows; the levels of its index are joined by commas."""
-    corner = ", ".join(filter(None, table.index.names))
-    table = table.set_axis(
-        [", ".join(map(str, key)) if isinstance(key, tuple) else key for key in table.index]
-    )
+    """Write the table by rows."""
     record = {
         "machine": machine(),
         "seconds": round(seconds),
-        "corner": corner,
-        "table": json.loads(table.to_json(orient="index", double_precision=4)),
+        "corner": table.index.name or "",
+        "table": json.loads(table.to_json(orient="index", double_precision=5)),
     }
     (FOLDER / f"bench_{name}.json").write_text(json.dumps(record, indent=1) + "\n", "utf-8")

@@ -13,7 +13,7 @@ from sklearn.metrics import adjusted_mutual_info_score
 from benchmarks.commands import seconds
 from benchmarks.corpora import sample
 
-TASKS = [("stackoverflow", 500), ("stackoverflow", 10_000), ("agnews", 3000), ("r5", 1000)]
+TASKS = [("stackoverflow", 10_000), ("agnews", 2000), ("r5", 500)]
 BERTOPIC = """
 import pandas as pd
 from bertopic import BERTopic
@@ -28,6 +28,7 @@ table.assign(cluster=without_outliers(model.topics_, embeddings)).to_csv("out.cs
 model.visualize_barchart().write_html("page.html")
 """
 OURS = ["infoclust", "cluster", "in.csv", "-o", "out.csv", "--report", "page.html"]
+THEIRS = ["python", "-c", BERTOPIC]
 
 
 def measure(command, texts, classes):
@@ -40,10 +41,11 @@ def measure(command, texts, classes):
 
 def run():
     rows = {}
-    measure(OURS, *sample("stackoverflow", 100))  # fills the caches of compiled code
+    for command in (OURS, THEIRS):  # fills their caches of compiled code
+        measure(command, *sample("stackoverflow", 500))
     for task, size in TASKS:
         data = sample(task, size)
-        ours, theirs = measure(OURS, *data), measure(["python", "-c", BERTOPIC], *data)
+        ours, theirs = measure(OURS, *data), measure(THEIRS, *data)
         rows[f"{size:,} of {task}"] = {
             "seconds": ours[0],
             "speed ratio": theirs[0] / ours[0],

@@ -15,14 +15,7 @@ from benchmarks.common import in_new_process, timed
 from infoclust import load_dataset
 from infoclust.cli import main
 
-SIZES = {
-    "fast": 20_000,
-    "kl": 20_000,
-    "consensus": 2000,
-    "best": 1000,
-    "gemini": 1000,
-    "generative": 300,
-}
+SIZES = {"fast": 5000, "kl": 5000, "consensus": 500, "best": 500, "generative": 50}
 
 
 def documents(n):
@@ -39,16 +32,13 @@ def cluster(source, method):
     return seconds
 
 
-def run(sizes=SIZES):
+def run():
     table = {}
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "in.csv")
-        for method, n in sizes.items():
-            row = table[method] = {"documents": n}
-            for times, suffix in (1, ""), (10, ", ten times as many"):
-                pd.DataFrame({"text": documents(times * n)}).to_csv(source, index_label="id")
-                row[f"seconds{suffix}"], row[f"GB{suffix}"] = in_new_process(
-                    cluster, source, method
-                )
-            print(method, row, flush=True)
-    return pd.DataFrame(table).T.rename_axis("method")
+        for method, n in SIZES.items():
+            for size in (n, 10 * n):
+                pd.DataFrame({"text": documents(size)}).to_csv(source, index_label="id")
+                seconds, memory = in_new_process(cluster, source, method)
+                table[f"{method}, {size:,}"] = {"seconds": seconds, "peak GB": memory}
+    return pd.DataFrame(table).T.rename_axis("method, documents")

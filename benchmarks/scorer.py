@@ -1,21 +1,19 @@
 """Exact scoring against the plain transformers loop, on r2 stories.
 
-The plain loop is slow, so its rate and the errors come from the first few stories.
+The plain loop is slow, so its rate and the errors come from the first two stories.
 """
 
 import numpy as np
 import pandas as pd
 import torch
-from sklearn.metrics import normalized_mutual_info_score as nmi
 from transformers import AutoModelForSeq2SeqLM
 
 from benchmarks.common import timed
-from infoclust import GenerativeClustering, QueryScorer, load_dataset
+from infoclust import QueryScorer, load_dataset
 from infoclust._nn.hub import load_cached_first
 from infoclust.datasets.sources import fetch
 
-N_STORIES, N_PLAIN = 20, 3
-FOR_QUALITY = ["agnews", "stackoverflow", "banking77"]
+N_STORIES, N_PLAIN = 10, 2
 
 
 @torch.inference_mode()
@@ -47,35 +45,22 @@ def plain_scores(scorer, texts):
     return np.hstack(columns), seconds
 
 
-def quality(name):
-    """Return the NMI in each precision, on 300 texts with the same queries, over ten seeds."""
-    data = load_dataset(name, n_samples=300)
-    scorer, row = QueryScorer(device="cpu", random_state=0).fit(data.data[:100]), {}
-    for precision in ("auto", "float32"):
-        scores = scorer.set_params(precision=precision).transform(data.data)
-        model = GenerativeClustering(len(data.target_names), scorer="precomputed")
-        runs = (model.set_params(random_state=seed).fit_predict(scores) for seed in range(10))
-        row[f"{precision}: NMI"] = np.mean([100 * nmi(data.target, labels) for labels in runs])
-    return row
-
-
 def run():
     texts = load_dataset("r2", n_samples=N_STORIES).data
     headlines = pd.read_csv(fetch("r2/docs.tsv"), sep="\t")["query"].dropna()
     own = headlines.sample(150, random_state=0).tolist()
-    short = [" ".join(text.split()[:20]) for text in texts]
-    settings = {"headlines": (own, texts), "20 words": (own, short), "default": (None, texts)}
     rows = {}
-    for name, (queries, texts) in settings.items():
+    for name, queries in {"150 headlines": own, "the default 1,200": None}.items():
         scorer = QueryScorer(queries=queries, device="cpu", random_state=0).fit(texts)
-        plain, seconds = plain_scores(scorer, texts[: N_PLAIN if queries else 1])
-        plain_rate = plain.size / seconds
-        row = rows[name] = {"plain: pairs/s": plain_rate}
+        plain, seconds = plain_scores(scorer, texts[:N_PLAIN])
         for precision in ("float32", "auto"):
             scorer.set_params(precision=precision).transform(texts[:2])  # load and warm up
-            scores, seconds = timed(scorer.transform, texts)
-            row[f"{precision}: pairs/s"] = scores.size / seconds
-            row[f"{precision}: speed ratio"] = scores.size / seconds / plain_rate
-            row[f"{precision}: largest error"] = np.abs(scores[: len(plain)] - plain).max()
-            row[f"{precision}: mean error"] = np.abs(scores[: len(plain)] - plain).mean()
-    return pd.DataFrame(rows | {name: quality(name) for name in FOR_QUALITY})
+            scores, taken = timed(scorer.transform, texts)
+            errors = np.abs(scores[:N_PLAIN] - plain)
+            rows[f"{name}, {precision}"] = {
+                "pairs a second": scores.size / taken,
+                "speed ratio": (scores.size / taken) / (plain.size / seconds),
+                "mean error": errors.mean(),
+                "largest error": errors.max(),
+            }
+    return pd.DataFrame(rows).T.rename_axis("queries, precision")

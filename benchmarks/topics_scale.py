@@ -28,5 +28,5 @@ def run():
     vectors = SentenceEmbedder().transform(data.data)
     for n in (20_000, 200_000):
         row, memory = in_new_process(cluster, n, data.data, data.target, vectors)
-        table[n] = row | {"GB": memory}
+        table[f"{n:,}"] = row | {"peak GB": memory}
     return pd.DataFrame(table).T.rename_axis("documents")
