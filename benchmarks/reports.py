@@ -13,7 +13,7 @@ from sklearn.metrics import adjusted_mutual_info_score
 from benchmarks.commands import seconds
 from benchmarks.corpora import sample
 
-TASKS = [("stackoverflow", 10_000), ("agnews", 2000), ("r5", 500)]
+TASKS = [("stackoverflow", 500), ("stackoverflow", 10_000), ("agnews", 2000), ("r5", 500)]
 BERTOPIC = """
 import pandas as pd
 from bertopic import BERTopic
@@ -28,6 +28,7 @@ table.assign(cluster=without_outliers(model.topics_, embeddings)).to_csv("out.cs
 model.visualize_barchart().write_html("page.html")
 """
 OURS = ["infoclust", "cluster", "in.csv", "-o", "out.csv", "--report", "page.html"]
+FAST = [*OURS, "--method", "fast"]
 THEIRS = ["python", "-c", BERTOPIC]
 
 
@@ -41,15 +42,18 @@ def measure(command, texts, classes):
 
 def run():
     rows = {}
-    for command in (OURS, THEIRS):  # fills their caches of compiled code
-        measure(command, *sample("stackoverflow", 500))
+    for command in (OURS, FAST, THEIRS):  # fills their caches of compiled code
+        measure(command, *sample("biomedical", 300))
     for task, size in TASKS:
         data = sample(task, size)
         ours, theirs = measure(OURS, *data), measure(THEIRS, *data)
+        by_words = measure(FAST, *data)
         rows[f"{size:,} of {task}"] = {
             "seconds": ours[0],
             "speed ratio": theirs[0] / ours[0],
             "AMI": ours[1],
             "BERTopic's AMI": theirs[1],
+            "fast: speed ratio": theirs[0] / by_words[0],
+            "fast: AMI": by_words[1],
         }
     return pd.DataFrame(rows).T.rename_axis("texts")
