@@ -1,6 +1,7 @@
 """An executed notebook as one HTML page that fetches nothing."""
 
 from typing import Any
+from urllib.parse import urlsplit
 
 from jinja2 import DictLoader, pass_context
 from nbconvert import HTMLExporter
@@ -35,6 +36,12 @@ _TEMPLATE = """{% extends "index.html.j2" %}
 
 
 class _Renderer(IPythonRenderer):
+    def link(self, text: str, url: str, title: str | None = None) -> str:
+        """Keep only the text of a link to a file: the page is not in the notebook's folder."""
+        address = urlsplit(url)
+        is_local = address.path and not (address.scheme or address.netloc)
+        return text if is_local else str(super().link(text, url, title))
+
     def inline_math(self, body: str) -> str:
         return mathml(body, is_displayed=False)
 
