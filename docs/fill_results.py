@@ -41,7 +41,8 @@ def benchmark(name: str) -> str:
 
     record = read_record(f"bench_{name}")
     rows = {key: {c: shown(v) for c, v in row.items()} for key, row in record["table"].items()}
-    how = f"`make bench ONLY={name}` in {record['seconds']} seconds, on {record['machine']}"
+    command = f"make bench ONLY={name.removesuffix('_bfloat16')}"
+    how = f"`{command}` in {record['seconds']} seconds, on {record['machine']}"
     return f"{markdown(rows, record['corner'])}\n\n*Measured by {how}.*"
 
 
