@@ -1,7 +1,5 @@
 """The `infoclust` command. Each subcommand is a module that loads late, so that help is instant."""
 
-import atexit
-import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -16,7 +14,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line; return the exit status."""
     arguments = make_parser().parse_args(argv)
     shorten_waits()
-    atexit.register(gc.freeze)  # collecting torch's objects on the way out would take a second
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that it cannot show is no failure
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
