@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from infoclust import cluster_documents, load, load_dataset, read_table, write_table
+from infoclust.documents import cluster_count
 from infoclust.text.embeddings import SentenceEmbedder
 
 
@@ -45,6 +46,16 @@ def test_a_new_subject_is_counted_and_offered_as_a_theme(command):
     assert "possible new theme" in [
         c.value for c in openpyxl.load_workbook("out.xlsx").worksheets[1]["A"]
     ]
+
+
+def test_a_doubt_about_the_number_of_themes_is_not_printed(command, pets, monkeypatch):
+    monkeypatch.setattr(cluster_count, "_LEAST_LEAD_BY_WORDS", 1e9)  # so there is always one
+    texts = [f"oil barrel opec well{i % 2} price{i}" for i in range(30)]
+    with pytest.warns(UserWarning, match="Shuffled documents"):
+        load("pets.infoclust").new_themes(texts)
+    write_table(pd.DataFrame({"text": texts}), "oil.csv")
+    status, out, error = command("assign", "pets.infoclust", "oil.csv")
+    assert status == 0 and "new themes" in out and "Shuffled" not in error
 
 
 def test_your_own_embedder_is_asked_for_and_reads_each_text_once(

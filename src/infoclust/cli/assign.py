@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from infoclust._utils.arrays import UNASSIGNED
+from infoclust._utils.threads import ignoring
 from infoclust.cli.caveats import printing_caveats
 from infoclust.cli.files import announce_documents, check_outputs, read_input, summary_sheet
 from infoclust.files import writing
@@ -48,7 +49,8 @@ def _assign_file(arguments: Namespace, caveats: list[str]) -> None:
     corpus = assignment.read(result, documents, None)
     labels, confidence = assignment.assigned(result, corpus)
     rows = assignment.as_table(result, corpus, labels, confidence)
-    themes = assignment.themes_of_unassigned(result, documents, corpus, labels, None)
+    with ignoring(UserWarning):  # a doubt about the themes would read as one about the clusters
+        themes = assignment.themes_of_unassigned(result, documents, corpus, labels, None)
 
     n_blank = int(np.sum(corpus.inverse_indices == UNASSIGNED))
     notes = _notes(len(rows), int(np.sum(rows["cluster"] == UNASSIGNED)) - n_blank, n_blank, themes)
